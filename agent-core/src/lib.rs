@@ -1,0 +1,1 @@
+//! Give Claude tools from Rust.

@@ -1,0 +1,4 @@
+//! Ready-made tools for Claude, one module and one cargo feature a category.
+//!
+//! A tool gets its reach (a folder, a database, allowed hosts or recipients) from the state
+//! that you bind to it, never from the model.

@@ -1,0 +1,1 @@
+//! Compiles the code in the README and the manual.
