@@ -1,1 +1,4 @@
 //! Give Claude tools from Rust.
+
+#[cfg(feature = "testing")]
+pub mod testing;
