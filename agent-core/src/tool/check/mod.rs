@@ -1,0 +1,18 @@
+//! Holds the model's JSON to a schema, and repairs it where nothing is lost by that.
+//!
+//! The work is done on the text itself, so digits and key order reach the function untouched.
+
+mod containers;
+mod format;
+mod json;
+mod number;
+mod problem;
+mod rules;
+mod scalars;
+mod walk;
+
+pub use problem::Problem;
+pub(super) use problem::{listed, shortened, suggestion};
+pub(crate) use problem::{parse, report};
+pub(crate) use rules::Rules;
+pub(super) use rules::pointer_of;

@@ -1,0 +1,263 @@
+//! Generates the code for `#[tool]`.
+
+use crate::{
+    attribute::{ToolKeys, literal, number},
+    errors::Errors,
+    model::{Argument, Parameter, Source, Tool},
+    types::{bare, borrows, reference, with_lifetime},
+    validate::validate,
+};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::{Expr, ItemFn, Lit, ReturnType, Type, spanned::Spanned};
+
+pub fn tool(attribute: TokenStream, item: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    let keys = ToolKeys::parse(attribute, &mut errors);
+    let Ok(function) = syn::parse2::<ItemFn>(item.clone()) else {
+        let message = "`#[tool]` goes on a free function with a body";
+        let error = syn::Error::new(Span::call_site(), message).to_compile_error();
+        return quote!(#error #item);
+    };
+    let tool = Tool::new(function, keys, &mut errors);
+    validate(&tool, &mut errors);
+
+    let function = &tool.function;
+    if tool.is_method() {
+        return quote!(#errors #function);
+    }
+    let (visibility, identifier, name) = (&function.vis, &function.sig.ident, &tool.name);
+    let krate = tool
+        .keys
+        .krate
+        .as_ref()
+        .map_or(quote!(::agent_core), ToTokens::to_token_stream);
+    let twice = format!(
+        "two tools in this set are named `{}`; remove one, or rename it with `#[tool(name = \"...\")]`",
+        name.value()
+    );
+    let binding = if errors.is_empty() {
+        binding(&tool)
+    } else {
+        stub(&tool)
+    };
+    quote! {
+        #errors
+        #function
+
+        #[doc(hidden)]
+        #[allow(non_camel_case_types, dead_code)]
+        #visibility enum #identifier {}
+
+        #[allow(deprecated, clippy::all, clippy::pedantic)]
+        const _: () = {
+            use #krate::{self as __core, __private as __tool};
+
+            impl __tool::Declared for #identifier {
+                const NAME: &'static str = #name;
+                const LISTED_TWICE: &'static str = #twice;
+            }
+            #binding
+        };
+    }
+}
+
+/// Lets `tool_set!` list a broken tool without a second error.
+fn stub(tool: &Tool) -> TokenStream {
+    let identifier = &tool.function.sig.ident;
+    quote! {
+        impl<__S> __tool::Bind<__tool::Given<__S>> for #identifier {
+            fn bind(_: __tool::Given<__S>) -> __core::Tool {
+                ::core::unreachable!()
+            }
+        }
+    }
+}
+
+/// The generated pieces, each with an entry for the parameters that need one.
+#[derive(Default)]
+struct Pieces {
+    state_types: Vec<TokenStream>,
+    context_needs: Vec<TokenStream>,
+    descriptions: Vec<TokenStream>,
+    takes: Vec<TokenStream>,
+    passes: Vec<TokenStream>,
+}
+
+fn binding(tool: &Tool) -> TokenStream {
+    let mut pieces = Pieces::default();
+    for parameter in &tool.parameters {
+        pieces.add(parameter);
+    }
+    let work = work(tool, &pieces.passes);
+    let Pieces {
+        state_types,
+        context_needs,
+        descriptions,
+        takes,
+        ..
+    } = pieces;
+    let given: Vec<_> = (0..state_types.len())
+        .map(|n| format_ident!("__S{n}"))
+        .collect();
+    let positions = (0..state_types.len()).map(syn::Index::from);
+
+    let Tool {
+        name,
+        description,
+        keys,
+        ..
+    } = tool;
+    let identifier = &tool.function.sig.ident;
+    let [read_only, exclusive, strict] =
+        [&keys.read_only, &keys.exclusive, &keys.strict].map(Option::is_some);
+    let (timeout_millis, retries) = (option(keys.timeout_millis), option(keys.retries));
+    quote! {
+        static __SPEC: __tool::Spec = __tool::Spec {
+            name: #name,
+            description: #description,
+            read_only: #read_only,
+            exclusive: #exclusive,
+            strict: #strict,
+            timeout_millis: #timeout_millis,
+            retries: #retries,
+            context: &[#(#context_needs),*],
+            describe: |__parameters| { #(#descriptions)* },
+            start: |__call| {
+                #(#takes)*
+                ::core::result::Result::Ok(#work)
+            },
+            schema: __tool::Evaluated::new(),
+        };
+
+        impl<#(#given: __tool::State<#state_types>),*> __tool::Bind<__tool::Given<(#(#given,)*)>> for #identifier {
+            fn bind(__given: __tool::Given<(#(#given,)*)>) -> __core::Tool {
+                __SPEC.bind(::std::vec![#(<#state_types as __tool::Shared>::erase(__given.0.#positions.share())),*])
+            }
+        }
+    }
+}
+
+/// Calls the function and converts what it returns.
+fn work(tool: &Tool, passes: &[TokenStream]) -> TokenStream {
+    let signature = &tool.function.sig;
+    let identifier = &signature.ident;
+    let returned = match &signature.output {
+        ReturnType::Type(_, ty) => ty.span(),
+        ReturnType::Default => identifier.span(),
+    };
+    let value = syn::Ident::new("__value", Span::call_site().located_at(returned));
+    let wait = signature.asyncness.map(|_| quote!(.await));
+    let body = quote! {{
+        use __tool::choices::*;
+        let __returned = #identifier(#(#passes),*) #wait;
+        match (&&__tool::Probe::of(&__returned)).tool_return().split(__returned) {
+            ::core::result::Result::Ok(#value) => (&&__tool::Probe::of(&#value)).tool_output().convert(#value),
+            ::core::result::Result::Err(#value) => (&&&__tool::Probe::of(&#value)).tool_error().convert(#value),
+        }
+    }};
+    let at_name = Span::call_site().located_at(identifier.span());
+    match signature.asyncness {
+        Some(_) => quote_spanned!(at_name=> __tool::Work::future(async move #body)),
+        None => quote_spanned!(at_name=> __tool::Work::thread(move || #body)),
+    }
+}
+
+impl Pieces {
+    fn add(&mut self, parameter: &Parameter) {
+        let Parameter { ty, cfgs, source } = parameter;
+        let local = format_ident!("__argument{}", self.takes.len());
+        let shared = with_lifetime(
+            reference(ty).map_or(ty, |reference| bare(&reference.elem)),
+            "static",
+        );
+        let lent = match reference(ty) {
+            Some(_) => quote!(&*#local),
+            None => quote!(<#shared as ::core::clone::Clone>::clone(&#local)),
+        };
+        let (take, pass) = match source {
+            Source::State => {
+                let position = self.state_types.len();
+                self.state_types.push(shared.clone());
+                (
+                    quote!(<#shared as __tool::Shared>::state(__call, #position)),
+                    lent,
+                )
+            }
+            Source::Context => {
+                self.context_needs
+                    .push(quote!(#(#cfgs)* <#shared as __tool::ContextValue>::need));
+                (
+                    quote!(<#shared as __tool::ContextValue>::context(__call)),
+                    lent,
+                )
+            }
+            Source::Model(argument) => {
+                let (owned, pass) = owned_and_passed(ty, &local);
+                let description = describe(argument, ty, &owned);
+                self.descriptions.push(quote!(#(#cfgs)* #description;));
+                (quote!(<#owned as __tool::Argument>::take(__call)), pass)
+            }
+        };
+        self.takes.push(quote!(#(#cfgs)* let #local = #take?;));
+        self.passes.push(quote!(#(#cfgs)* #pass));
+    }
+}
+
+/// The type that an argument is parsed as, and how the function gets it from `local`.
+fn owned_and_passed(ty: &Type, local: &syn::Ident) -> (TokenStream, TokenStream) {
+    if !borrows(ty) {
+        return (with_lifetime(ty, "static"), quote!(#local));
+    }
+    // `&[&str]` needs a list of references to borrow from.
+    let (borrowed, ampersand) = match reference(ty).map(|reference| bare(&reference.elem)) {
+        Some(Type::Slice(slice)) if borrows(&slice.elem) => {
+            let item = &slice.elem;
+            (quote!(::std::vec::Vec<#item>), Some(quote!(&)))
+        }
+        _ => (quote!(#ty), None),
+    };
+    let (lasting, brief) = (
+        with_lifetime(&borrowed, "static"),
+        with_lifetime(&borrowed, "_"),
+    );
+    let at_type = Span::call_site().located_at(ty.span());
+    (
+        quote_spanned!(at_type=> <#lasting as __tool::Borrowed<'static>>::Owned),
+        quote!(#ampersand <#brief as __tool::Borrowed<'_>>::lend(&#local)),
+    )
+}
+
+fn describe(argument: &Argument, ty: &Type, owned: &TokenStream) -> TokenStream {
+    let Argument {
+        name,
+        description,
+        keys,
+    } = argument;
+    let bound = |bound: &Expr| number(bound).map_or(quote!(&(#bound)), |digits| quote!(&#digits));
+    let (min, max) = (keys.min.iter().map(bound), keys.max.iter().map(bound));
+    let (description, pattern) = (description.iter(), keys.pattern.iter());
+    let parameter = quote! {
+        <#owned as __tool::Argument>::describe(__parameters, #name)
+            #(.description(#description))* #(.min(#min))* #(.max(#max))* #(.pattern(#pattern))*
+    };
+    let Some(default) = &keys.default else {
+        return parameter;
+    };
+    let ty = with_lifetime(ty, "_");
+    let default = match literal(default) {
+        Some(Lit::Str(text)) => {
+            let at_text = Span::call_site().located_at(text.span());
+            quote_spanned!(at_text=> __tool::TextDefault::from_text(#text))
+        }
+        _ => quote!(#default),
+    };
+    quote!(<#ty as __tool::DefaultValue>::set(#parameter, #default))
+}
+
+fn option(value: Option<impl ToTokens>) -> TokenStream {
+    match value {
+        Some(value) => quote!(::core::option::Option::Some(#value)),
+        None => quote!(::core::option::Option::None),
+    }
+}

@@ -1,0 +1,64 @@
+//! The little that must be read from how a type is spelled: whether it borrows.
+
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{Lifetime, Type, TypeReference};
+
+/// The type without the brackets that a user or a `macro_rules!` variable put around it.
+pub fn bare(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => bare(&group.elem),
+        Type::Paren(paren) => bare(&paren.elem),
+        other => other,
+    }
+}
+
+pub fn reference(ty: &Type) -> Option<&TypeReference> {
+    match bare(ty) {
+        Type::Reference(reference) => Some(reference),
+        _ => None,
+    }
+}
+
+fn holds(tokens: TokenStream, wanted: &dyn Fn(&TokenTree) -> bool) -> bool {
+    tokens.into_iter().any(|token| match &token {
+        TokenTree::Group(group) => holds(group.stream(), wanted),
+        other => wanted(other),
+    })
+}
+
+fn is_punct(token: &TokenTree, character: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == character)
+}
+
+pub fn borrows(ty: &Type) -> bool {
+    holds(ty.to_token_stream(), &|token| is_punct(token, '&'))
+}
+
+pub fn has_keyword(ty: &Type, keyword: &str) -> bool {
+    let is_keyword = |token: &TokenTree| matches!(token, TokenTree::Ident(word) if word == keyword);
+    holds(ty.to_token_stream(), &is_keyword)
+}
+
+/// The type with every lifetime, written or not, set to `name` (`static` or `_`).
+pub fn with_lifetime(ty: impl ToTokens, name: &str) -> TokenStream {
+    let mut output = TokenStream::new();
+    let mut tokens = ty.into_token_stream().into_iter().peekable();
+    while let Some(token) = tokens.next() {
+        let span = token.span();
+        if let TokenTree::Group(group) = &token {
+            let mut inner = Group::new(group.delimiter(), with_lifetime(group.stream(), name));
+            inner.set_span(span);
+            output.extend([inner]);
+        } else if is_punct(&token, '\'') {
+            let span = tokens.next().map_or(span, |old| old.span());
+            output.extend([token, Ident::new(name, span).into()]);
+        } else if is_punct(&token, '&') && !tokens.peek().is_some_and(|next| is_punct(next, '\'')) {
+            output.extend([token]);
+            Lifetime::new(&format!("'{name}"), span).to_tokens(&mut output);
+        } else {
+            output.extend([token]);
+        }
+    }
+    output
+}
