@@ -2,3 +2,10 @@
 //!
 //! A tool gets its reach (a folder, a database, allowed hosts or recipients) from the state
 //! that you bind to it, never from the model.
+
+#[cfg(feature = "api")]
+pub mod api;
+#[cfg(feature = "http")]
+pub mod http;
+#[cfg(feature = "web")]
+pub mod web;

@@ -1,0 +1,6 @@
+//! The API tools, against loopback servers.
+#![cfg(feature = "api")]
+
+mod rest;
+#[path = "../support/mod.rs"]
+mod support;
