@@ -1,7 +1,4 @@
 //! Give Claude tools from Rust.
-
-#[cfg(feature = "testing")]
-pub mod testing;
 //!
 //! [`#[tool]`](macro@tool) turns a function into a tool and [`tool_set!`] gathers tools into a
 //! [`ToolSet`], which works on its own:
@@ -23,6 +20,8 @@ pub mod testing;
 
 mod backoff;
 mod content;
+#[cfg(feature = "testing")]
+pub mod testing;
 #[allow(dead_code)]
 mod tool;
 
