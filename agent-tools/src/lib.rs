@@ -5,6 +5,8 @@
 
 #[cfg(feature = "api")]
 pub mod api;
+#[cfg(feature = "database")]
+pub mod database;
 #[cfg(feature = "http")]
 pub mod http;
 #[cfg(feature = "web")]
