@@ -11,3 +11,8 @@ pub mod database;
 pub mod http;
 #[cfg(feature = "web")]
 pub mod web;
+
+#[cfg(feature = "chart")]
+pub mod chart;
+#[cfg(feature = "math")]
+pub mod math;

@@ -1,0 +1,2 @@
+# The Python libraries that the math tools are compared with.
+pip_install numpy pint
