@@ -28,7 +28,7 @@ pub fn tools() -> ToolSet {
 /// Evaluates an arithmetic expression, exactly where the result is rational.
 #[tool(
     description = "Evaluate an arithmetic expression in Python syntax; use it instead of working \
-        numbers out yourself. Integers and decimals are exact at any size, and a result that was \
+        numbers out yourself. Integers and decimals are exact, and a result that was \
         rounded or is approximate says so.",
     read_only
 )]
