@@ -7,8 +7,12 @@
 pub mod api;
 #[cfg(feature = "database")]
 pub mod database;
+#[cfg(feature = "files")]
+pub mod files;
 #[cfg(feature = "http")]
 pub mod http;
+#[cfg(any(feature = "files", feature = "code"))]
+mod root;
 #[cfg(feature = "web")]
 pub mod web;
 
@@ -16,3 +20,5 @@ pub mod web;
 pub mod chart;
 #[cfg(feature = "math")]
 pub mod math;
+#[cfg(any(feature = "files", feature = "code"))]
+pub use root::Root;
