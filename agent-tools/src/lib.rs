@@ -5,6 +5,8 @@
 
 #[cfg(feature = "api")]
 pub mod api;
+#[cfg(feature = "code")]
+pub mod code;
 #[cfg(feature = "database")]
 pub mod database;
 #[cfg(feature = "files")]

@@ -1,0 +1,115 @@
+//! Bounds a command's output and words its result.
+
+use std::process::ExitStatus;
+
+use agent_core::ToolError;
+use tokio::io::{AsyncRead, AsyncReadExt};
+
+/// Keeps the start and the end of a stream, where errors tend to be.
+pub(super) struct Capture {
+    half: usize,
+    kept: Vec<u8>,
+    dropped: u64,
+}
+
+impl Capture {
+    pub fn new(limit: usize) -> Self {
+        Self {
+            half: limit.div_ceil(2).min(usize::MAX / 4),
+            kept: Vec::new(),
+            dropped: 0,
+        }
+    }
+
+    pub async fn drain(&mut self, pipe: Option<impl AsyncRead + Unpin>) {
+        let Some(mut pipe) = pipe else { return };
+        let mut buffer = vec![0; 64 << 10];
+        while let Ok(count @ 1..) = pipe.read(&mut buffer).await {
+            self.kept.extend_from_slice(&buffer[..count]);
+            if self.kept.len() > 3 * self.half {
+                self.drop_middle();
+            }
+        }
+    }
+
+    fn drop_middle(&mut self) {
+        if self.kept.len() > 2 * self.half {
+            self.dropped += self
+                .kept
+                .drain(self.half..self.kept.len() - self.half)
+                .len() as u64;
+        }
+    }
+
+    pub fn into_text(mut self) -> String {
+        self.drop_middle();
+        let (head, tail) = self.kept.split_at(self.half.min(self.kept.len()));
+        let whole = String::from_utf8_lossy(&self.kept);
+        if self.dropped == 0 && whole.len() <= 2 * self.half {
+            return whole.into_owned();
+        }
+        // A replaced byte takes three, so the text is measured again.
+        let (head, tail) = (String::from_utf8_lossy(head), String::from_utf8_lossy(tail));
+        let head = &head[..head.floor_char_boundary(self.half)];
+        let tail = &tail[tail.ceil_char_boundary(tail.len().saturating_sub(self.half))..];
+        format!(
+            "{}\n[The middle of {} bytes is cut. Print less, or write to a file and read it in parts.]\n{}",
+            head.trim_end_matches(char::REPLACEMENT_CHARACTER),
+            self.dropped + self.kept.len() as u64,
+            tail.trim_start_matches(char::REPLACEMENT_CHARACTER),
+        )
+    }
+}
+
+pub(super) enum End {
+    Exited(ExitStatus),
+    /// We ended it, for this reason.
+    Stopped(String),
+}
+
+pub(super) struct Outcome {
+    pub end: End,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Outcome {
+    pub fn succeeded(&self) -> bool {
+        matches!(self.end, End::Exited(status) if status.success())
+    }
+
+    pub fn into_result(self) -> Result<String, ToolError> {
+        let succeeded = self.succeeded();
+        let mut text = self.stdout;
+        let mut add = |section: String| {
+            if !text.is_empty() && !text.ends_with('\n') {
+                text.push('\n');
+            }
+            text += &section;
+        };
+        if !self.stderr.is_empty() {
+            add(format!("[stderr]\n{}", self.stderr));
+        }
+        if succeeded {
+            return Ok(if text.is_empty() {
+                "[Exit code 0, no output.]".into()
+            } else {
+                text
+            });
+        }
+        add(match self.end {
+            End::Stopped(why) => {
+                format!("[Stopped, because {why}. Any output above is what it had printed.]")
+            }
+            End::Exited(status) => match status.code() {
+                // Shells and bubblewrap pass a signal on in this form.
+                Some(code @ 129..=159) => {
+                    format!("[Exit code {code}, usually from signal: {}.]", code - 128)
+                }
+                Some(code) => format!("[Exit code {code}.]"),
+                None => format!("[Ended by {status}.]"),
+            },
+        });
+        Err(ToolError::new(text))
+    }
+}
