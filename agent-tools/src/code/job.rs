@@ -12,6 +12,7 @@ use tokio::sync::oneshot;
 use super::output::Outcome;
 use super::process::{self, Call, CancelOnDrop};
 use super::{Isolation, Sandbox, os, packages, programs};
+use crate::Root;
 use crate::root::explain;
 
 pub(super) enum Language {
@@ -51,10 +52,7 @@ impl Job {
             let runtime = tokio::runtime::Builder::new_current_thread()
                 .enable_all()
                 .build()?;
-            let mut builder = tempfile::Builder::new();
-            #[cfg(unix)]
-            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-            let temp = builder.prefix("sandbox-").tempdir()?;
+            let temp = private_folder(&sandbox.root)?;
             runtime.block_on(self.execute(&sandbox, &temp.path().canonicalize()?, &call))
         };
         std::thread::Builder::new()
@@ -197,6 +195,19 @@ impl Launch<'_> {
     pub async fn run(&self, command: Command) -> Result<Outcome, ToolError> {
         process::run(command, self.timeout, self.sandbox.limits, self.call).await
     }
+}
+
+/// Outside the root, where another call's code could read it or swap it for a link.
+fn private_folder(root: &Root) -> Result<tempfile::TempDir, ToolError> {
+    let places = [std::env::temp_dir(), "/var/tmp".into()];
+    let place = places
+        .iter()
+        .find(|place| !programs::is_within(root, place));
+    let place = place.ok_or("nothing was run: set TMPDIR to a folder outside the root folder")?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    Ok(builder.prefix("sandbox-").tempdir_in(place)?)
 }
 
 /// The refusal where no sandbox works.

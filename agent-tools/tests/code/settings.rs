@@ -136,3 +136,13 @@ async fn pandas_is_installed_once_and_reads_a_csv() {
     }
     assert_eq!(installed_at[0], installed_at[1]);
 }
+
+#[tokio::test]
+async fn the_private_folder_is_never_in_the_root() {
+    let shared = agent_tools::Root::open(std::env::temp_dir()).unwrap();
+    let f = Fixture::with(|_| Sandbox::new(shared.clone()).isolation(Isolation::None));
+    let private = f.bash("echo $TMPDIR").await.unwrap();
+    assert!(
+        private.contains("/sandbox-") && !std::path::Path::new(&private).starts_with(shared.path())
+    );
+}

@@ -1,19 +1,20 @@
 //! The sandbox made of namespaces, in which only what is mounted exists.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Write;
+use std::fs::File;
+use std::io::{Seek, Write};
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::path::{Path, PathBuf};
 
 use agent_core::ToolError;
-use rustix::fs::{Mode, OFlags, ResolveFlags};
+use rustix::fs::{MemfdFlags, Mode, OFlags, ResolveFlags};
 use rustix::io::FdFlags;
 use tokio::process::Command;
 
 use super::protected::{self, Placeholder};
 use super::{SYSTEM_FOLDERS, SYSTEM_SETTINGS, seccomp};
 use crate::code::job::Launch;
-use crate::code::output::Outcome;
+use crate::code::output::{End, Outcome};
 use crate::code::programs;
 
 /// A part of the root, mounted onto itself, and whether it is writable.
@@ -66,20 +67,30 @@ pub async fn run(
         mounts.insert(path, false);
     }
 
+    let mut status = File::from(rustix::fs::memfd_create("status", MemfdFlags::CLOEXEC)?);
     let mut sandboxed = command(launch, &bwrap, &mounts)?;
+    pass(
+        &mut sandboxed,
+        "--json-status-fd",
+        status.try_clone()?.into(),
+    );
     sandboxed
         .arg("--chdir")
         .arg(&launch.directory)
         .arg("--")
         .args(&launch.program);
     let outcome = launch.run(sandboxed).await?;
-    // Probing only now spares every working machine the cost. The probe depends on nothing that the
-    // code controls, so code that imitates this failure is neither rerun nor moved to Landlock.
-    if !outcome.succeeded() && outcome.stderr.starts_with("bwrap: ") {
+
+    // An exit code is reported only for a command that started, which its output could not prove.
+    status.rewind()?;
+    let started = std::io::read_to_string(status)?.contains("exit-code");
+    // Probing only now spares every working machine the cost.
+    if !started
+        && outcome.stderr.starts_with("bwrap: ")
+        && matches!(outcome.end, End::Exited(exit) if exit.code() == Some(1))
+    {
         let mut probe = command(launch, &bwrap, &Mounts::new())?;
-        probe
-            .args(["--chdir", "/", "--", "/bin/sh", "-c", ":"])
-            .current_dir("/");
+        probe.args(["--chdir", "/", "--", "/bin/sh", "-c", ":"]);
         let probe = launch.run(probe).await?;
         if !probe.succeeded() && probe.stderr == outcome.stderr {
             return Ok(Err(probe.stderr.trim().into()));
@@ -124,11 +135,6 @@ fn command(launch: &Launch<'_>, bwrap: &Path, mounts: &Mounts<'_>) -> Result<Com
         command.arg("--ro-bind-try").args([path, path]);
     }
 
-    let mut inherited: Vec<OwnedFd> = Vec::new();
-    let mut pass = |command: &mut Command, option: &str, descriptor: OwnedFd| {
-        command.arg(option).arg(descriptor.as_raw_fd().to_string());
-        inherited.push(descriptor);
-    };
     // By descriptor, so that a link swapped in by another call cannot choose what is mounted.
     pass(
         &mut command,
@@ -159,13 +165,13 @@ fn command(launch: &Launch<'_>, bwrap: &Path, mounts: &Mounts<'_>) -> Result<Com
     let (reader, mut writer) = std::io::pipe()?;
     writer.write_all(&seccomp::to_bytes(&seccomp::for_bubblewrap()))?;
     pass(&mut command, "--seccomp", reader.into());
-
-    let keep_open = move || {
-        Ok(inherited
-            .iter()
-            .try_for_each(|fd| rustix::io::fcntl_setfd(fd, FdFlags::empty()))?)
-    };
-    // SAFETY: `keep_open` makes system calls only; it neither allocates nor locks.
-    unsafe { command.pre_exec(keep_open) };
     Ok(command)
+}
+
+/// Adds an option whose value is a descriptor, and lets the child inherit that.
+fn pass(command: &mut Command, option: &str, descriptor: OwnedFd) {
+    command.arg(option).arg(descriptor.as_raw_fd().to_string());
+    let keep_open = move || Ok(rustix::io::fcntl_setfd(&descriptor, FdFlags::empty())?);
+    // SAFETY: `keep_open` makes one system call; it neither allocates nor locks.
+    unsafe { command.pre_exec(keep_open) };
 }
