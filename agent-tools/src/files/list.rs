@@ -1,5 +1,7 @@
 //! The `list_directory` tool.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ffi::OsStr;
 use std::io;
 use std::ops::ControlFlow;
@@ -8,10 +10,11 @@ use std::time::{Duration, Instant};
 
 use agent_core::{ToolError, tool};
 use cap_fs_ext::DirExt;
-use cap_std::fs::{Dir, FileType};
+use cap_std::fs::Dir;
 use globset::{GlobBuilder, GlobSet};
 
 use super::Files;
+use super::entries::{self, Kind};
 use crate::root::explain;
 
 const MAX_OUTPUT_BYTES: usize = 64_000;
@@ -133,8 +136,8 @@ impl Filter {
         })
     }
 
-    fn accepts(&self, parent: &Path, name: &OsStr, kind: FileType) -> bool {
-        (kind.is_dir() || !self.folders_only)
+    fn accepts(&self, parent: &Path, name: &OsStr, kind: Kind) -> bool {
+        (kind == Kind::Folder || !self.folders_only)
             && match self.levels {
                 Some(_) => self.glob.is_match(parent.join(name)),
                 None => self.glob.is_match(name),
@@ -168,28 +171,20 @@ impl Listing<'_> {
             return Ok(ControlFlow::Break(Stop::OutOfTime));
         }
         let mut entries = Vec::new();
-        for entry in folder.entries()? {
-            let entry = entry?;
-            let name = entry.file_name();
-            let kind = match entry.file_type() {
-                Ok(kind) if kind != FileType::unknown() => kind,
-                // Some file systems leave the type out of their listings.
-                _ => entry
-                    .metadata()
-                    .map_or(FileType::unknown(), |found| found.file_type()),
-            };
+        entries::for_each(folder, |name, kind| {
             let shown = self
                 .filter
                 .as_ref()
-                .is_none_or(|filter| filter.accepts(at, &name, kind));
-            let entered = kind.is_dir() && level < self.levels && name != ".git";
+                .is_none_or(|filter| filter.accepts(at, name, kind));
+            let entered = kind == Kind::Folder && level < self.levels && name != ".git";
             if shown || entered {
-                entries.push((name, kind, shown, entered));
+                entries.push(Reverse((name.to_owned(), kind, shown, entered)));
             }
-        }
-        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        })?;
 
-        for (name, kind, shown, entered) in entries {
+        // A heap sorts only as much of a large folder as the page needs.
+        let mut entries = BinaryHeap::from(entries);
+        while let Some(Reverse((name, kind, shown, entered))) = entries.pop() {
             if shown {
                 if self.matched >= self.wanted.end || self.text.len() >= MAX_OUTPUT_BYTES {
                     return Ok(ControlFlow::Break(Stop::Full));
@@ -214,19 +209,16 @@ impl Listing<'_> {
         Ok(ControlFlow::Continue(()))
     }
 
-    fn show(&mut self, folder: &Dir, at: &Path, name: &OsStr, kind: FileType) {
-        let detail = if kind.is_dir() {
-            Ok("/".into())
-        } else if kind.is_file() {
-            folder
+    fn show(&mut self, folder: &Dir, at: &Path, name: &OsStr, kind: Kind) {
+        let detail = match kind {
+            Kind::Folder => Ok("/".into()),
+            Kind::File => folder
                 .symlink_metadata(name)
-                .map(|found| format!("\t{}", found.len()))
-        } else if kind.is_symlink() {
-            folder
+                .map(|found| format!("\t{}", found.len())),
+            Kind::Link => folder
                 .read_link_contents(name)
-                .map(|target| format!("\t-> {}", one_line(&target)))
-        } else {
-            Ok("\t(special file)".into())
+                .map(|target| format!("\t-> {}", one_line(&target))),
+            Kind::Other => Ok("\t(special file)".into()),
         };
         self.text += &one_line(&self.base.join(at).join(name));
         self.text += detail.as_deref().unwrap_or("\t(unreadable)");

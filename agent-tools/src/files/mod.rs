@@ -7,6 +7,7 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod entries;
 mod list;
 mod read;
 mod text;

@@ -114,3 +114,21 @@ async fn appending_creates_the_file_and_keeps_utf16_readable() {
         assert_eq!(f.ok("read_file", json!({"path": path})).await, "éy");
     }
 }
+
+#[test]
+fn only_writing_runs_alone() {
+    let f = Fixture::new();
+    let marks: Vec<_> = f
+        .tools
+        .iter()
+        .map(|tool| (tool.name(), tool.is_exclusive(), tool.is_read_only()))
+        .collect();
+    assert_eq!(
+        marks,
+        [
+            ("read_file", false, true),
+            ("write_file", true, false),
+            ("list_directory", false, true)
+        ]
+    );
+}
