@@ -7,6 +7,8 @@
 pub mod api;
 #[cfg(feature = "code")]
 pub mod code;
+#[cfg(feature = "communication")]
+pub mod communication;
 #[cfg(feature = "database")]
 pub mod database;
 #[cfg(feature = "files")]
