@@ -18,7 +18,8 @@ pub(super) fn parse(text: &str) -> Result<Mailbox, String> {
         )
     };
     let text = text.trim();
-    if text.len() > MAX_ENTRY_BYTES || text.contains(char::is_control) {
+    // `=?` opens an encoded word, which a reader would turn into other text.
+    if text.len() > MAX_ENTRY_BYTES || text.contains(char::is_control) || text.contains("=?") {
         return Err(invalid());
     }
     let Mailbox { name, email } = text.parse().map_err(|_| invalid())?;

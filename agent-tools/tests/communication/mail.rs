@@ -92,6 +92,7 @@ async fn a_bad_or_forbidden_address_stops_the_mail_before_connecting() {
     let mailer = mailer(&server.url);
     for (address, reason) in [
         ("bob", "not a mail address"),
+        ("=?utf-8?q?a=0A?= <a@example.com>", "not a mail address"),
         ("", "not a mail address"),
         ("a@example.com, b@example.com", "not a mail address"),
         ("a@example.com\r\nBcc: b@other.test", "not a mail address"),

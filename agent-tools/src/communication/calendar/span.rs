@@ -79,7 +79,10 @@ fn point(text: &str, default_zone: Option<&TimeZone>) -> Result<Point, String> {
     let instant = match (pieces.offset(), &named_zone) {
         (Some(_), None) => text.parse().map_err(unreadable)?,
         // This refuses an offset that contradicts the zone.
-        (Some(_), Some(_)) => text.parse::<ZonedDateTime>().map_err(unreadable)?.timestamp(),
+        (Some(_), Some(_)) => text
+            .parse::<ZonedDateTime>()
+            .map_err(unreadable)?
+            .timestamp(),
         (None, _) => {
             let zone = named_zone.as_ref().or(default_zone).ok_or_else(|| {
                 format!(

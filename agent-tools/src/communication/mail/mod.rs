@@ -5,9 +5,10 @@ mod smtp;
 use std::time::Duration;
 
 use agent_core::{ToolError, tool};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use lettre::Message;
 use lettre::address::Envelope;
-use lettre::message::header::{self, ContentType};
+use lettre::message::header::{self, ContentType, HeaderName, HeaderValue};
 use lettre::message::{Mailbox, Mailboxes};
 use lettre::transport::smtp::client::Certificate;
 use uuid::Uuid;
@@ -128,7 +129,7 @@ pub async fn send_email(
         .envelope(Envelope::new(Some(sender.clone()), addresses).map_err(not_sent)?)
         .from(mailer.from.clone())
         .header(header::To::from(Mailboxes::from(to)))
-        .subject(subject)
+        .raw_header(subject_header(subject))
         .message_id(Some(id.clone()))
         .header(if is_html {
             ContentType::TEXT_HTML
@@ -148,4 +149,22 @@ pub async fn send_email(
     Ok(format!(
         "The mail server accepted the mail for delivery to {summary}. Message-ID: {id}"
     ))
+}
+
+/// lettre passes on text that looks like an RFC 2047 word, and a reader would decode that to other
+/// text, line breaks included. Such a subject is encoded whole.
+fn subject_header(subject: &str) -> HeaderValue {
+    /// Keeps the first line, with the header's name, within 76 characters.
+    const WORD_BYTES: usize = 39;
+    let name = HeaderName::new_from_ascii_str("Subject");
+    if !subject.contains("=?") {
+        return HeaderValue::new(name, subject.to_owned());
+    }
+    let (mut words, mut rest) = (Vec::new(), subject);
+    while !rest.is_empty() {
+        let (word, tail) = rest.split_at(rest.floor_char_boundary(WORD_BYTES));
+        words.push(format!("=?utf-8?b?{}?=", BASE64_STANDARD.encode(word)));
+        rest = tail;
+    }
+    HeaderValue::dangerous_new_pre_encoded(name, subject.to_owned(), words.join("\r\n "))
 }
