@@ -20,6 +20,8 @@
 
 mod backoff;
 mod content;
+#[cfg(feature = "mcp")]
+pub mod mcp;
 #[cfg(feature = "testing")]
 pub mod testing;
 #[allow(dead_code)]

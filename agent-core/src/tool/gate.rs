@@ -11,6 +11,12 @@ pub(crate) struct Gate(Arc<RwLock<()>>);
 pub(super) type Pass = Arc<dyn Send + Sync>;
 
 impl Gate {
+    /// Whether no other copy exists and no call holds a pass.
+    #[cfg(feature = "mcp")]
+    pub(crate) fn is_unused(&self) -> bool {
+        Arc::strong_count(&self.0) == 1
+    }
+
     pub(super) async fn enter(&self, exclusive: bool) -> Pass {
         let lock = Arc::clone(&self.0);
         if exclusive {

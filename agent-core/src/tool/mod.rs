@@ -20,3 +20,13 @@ pub use definition::Tool;
 pub use error::{ToolError, ToolSetError};
 pub use result::ToolResult;
 pub use set::ToolSet;
+
+/// What the MCP module needs beyond the public API.
+#[cfg(feature = "mcp")]
+pub(crate) mod for_mcp {
+    pub(crate) use super::{
+        call::{Caller, Progress},
+        error::chain,
+        gate::Gate,
+    };
+}
