@@ -18,16 +18,30 @@
 //! # }
 //! ```
 
+#[cfg(feature = "client")]
+mod agent;
+#[cfg(feature = "client")]
+pub mod api;
 mod backoff;
 mod content;
 #[cfg(feature = "mcp")]
 pub mod mcp;
 #[cfg(feature = "testing")]
 pub mod testing;
-#[allow(dead_code)]
+#[cfg_attr(
+    not(feature = "client"),
+    allow(dead_code, unused_imports, reason = "the loop uses them")
+)]
 mod tool;
 
+#[cfg(feature = "client")]
+pub use agent::{
+    Agent, Cache, Conversation, ConversationError, Decision, Effort, Event, EventStream, Reply,
+    Run, RunError, RunErrorKind, Thinking, ToolCall, ToolChoice,
+};
 pub use agent_macros::tool;
+#[cfg(feature = "client")]
+pub use api::{Client, Prices, Usage};
 pub use content::{Content, ContentError, Document, Image, Part};
 pub use tool::{Context, Tool, ToolError, ToolResult, ToolSet, ToolSetError};
 pub use {schemars, serde, serde_json, tokio};

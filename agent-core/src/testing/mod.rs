@@ -17,7 +17,7 @@
 //!     Step::with(|request: &Request| Reply::text(&request.tool_results()[0].text)),
 //! ])
 //! .await?;
-//! // Run the agent against `model.url()`, then look at `model.requests()`.
+//! // Run the agent with `model.client()`, then look at `model.requests()`.
 //! assert!(model.rejections().is_empty());
 //! # Ok(())
 //! # }

@@ -65,6 +65,16 @@ impl ScriptedModel {
         self.script.lock().steps.push_back(step);
     }
 
+    /// A client of this model, whatever the environment holds.
+    pub fn client(&self) -> crate::Client {
+        let builder = crate::Client::builder()
+            .api_key("scripted")
+            .base_url(&self.url);
+        builder
+            .build_in(|_| None)
+            .expect("a loopback URL and a plain key are valid")
+    }
+
     /// The base URL, such as `http://127.0.0.1:49152`.
     pub fn url(&self) -> &str {
         &self.url

@@ -214,7 +214,11 @@ impl Tool {
         self.fields.get(field).is_some_and(|flag| flag == true)
     }
 
-    fn input(&self) -> Option<&Result<Input, String>> {
+    pub(crate) fn has_field(&self, field: &str) -> bool {
+        self.fields.contains_key(field)
+    }
+
+    pub(super) fn input(&self) -> Option<&Result<Input, String>> {
         match &self.body {
             Body::Declared(spec, _) => Some(spec.input()),
             Body::Dynamic(input, _) => Some(input),

@@ -14,6 +14,13 @@ mod result;
 mod runtime;
 mod schema;
 mod set;
+pub(crate) mod typed;
+
+pub(crate) use {
+    call::{Caller, Progress},
+    gate::Gate,
+    schema::sorted_text,
+};
 
 pub use context::Context;
 pub use definition::Tool;

@@ -44,6 +44,18 @@ impl ToolResult {
         }
     }
 
+    /// A result given on behalf of a tool, within that tool's size limit.
+    pub(crate) fn of(
+        outcome: Result<Content, super::ToolError>,
+        tool: Option<&super::Tool>,
+    ) -> Self {
+        let max_bytes = tool.map_or(DEFAULT_MAX_BYTES, |tool| tool.max_result_bytes);
+        match outcome {
+            Ok(content) => Self::success(content, max_bytes),
+            Err(error) => Self::failure(error.message, max_bytes),
+        }
+    }
+
     pub(crate) fn error(message: impl Into<String>) -> Self {
         Self::failure(message, DEFAULT_MAX_BYTES)
     }

@@ -1,0 +1,85 @@
+//! Which tools the model must or may call.
+
+use super::config::Config;
+use crate::api::{Block, Message};
+use serde_json::{Value, json};
+
+/// Which tools the model must or may call in a run.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ToolChoice {
+    /// The model decides.
+    #[default]
+    Auto,
+    /// No tool runs.
+    None,
+    /// Some tool is called before any answer. After that the model decides.
+    Any,
+    /// This tool is called before any other and before any answer. After that the model decides.
+    Tool(String),
+}
+
+impl ToolChoice {
+    /// Forces a call to the tool of this name.
+    pub fn tool(name: impl Into<String>) -> Self {
+        Self::Tool(name.into())
+    }
+
+    pub(super) fn is_forced(&self) -> bool {
+        matches!(self, Self::Any | Self::Tool(_))
+    }
+
+    /// The request's `tool_choice`, if it needs one.
+    pub(super) fn to_json(&self, can_force: bool, parallel_calls: bool) -> Option<Value> {
+        let mut choice = match self {
+            Self::None => return Some(json!({"type": "none"})),
+            Self::Any if can_force => json!({"type": "any"}),
+            Self::Tool(name) if can_force => json!({"type": "tool", "name": name}),
+            _ if parallel_calls => return None,
+            _ => json!({"type": "auto"}),
+        };
+        if !parallel_calls {
+            choice["disable_parallel_tool_use"] = true.into();
+        }
+        Some(choice)
+    }
+
+    /// Says in words what some models cannot be told in `tool_choice`.
+    pub(super) fn instruction(&self) -> String {
+        match self {
+            Self::Tool(name) => {
+                format!("Call the `{name}` tool now, before any other tool or answer.")
+            }
+            _ => "Call one of your tools now, before you answer.".into(),
+        }
+    }
+
+    /// How many client calls come before the one that meets a forced choice, if any does.
+    pub(super) fn calls_before_match(&self, message: &Message) -> Option<usize> {
+        let position = message.content.iter().position(|block| {
+            let name = match block {
+                Block::ToolUse { name, .. } => Some(name.as_str()),
+                other if other.kind().ends_with("_tool_use") => other.fields().get("name"),
+                _ => None,
+            };
+            name.is_some_and(|name| !matches!(self, Self::Tool(wanted) if wanted != name))
+        })?;
+        let before = message.content[..position].iter();
+        Some(
+            before
+                .filter(|block| matches!(block, Block::ToolUse { .. }))
+                .count(),
+        )
+    }
+}
+
+impl Config {
+    /// Whether a model takes a forced choice depends on its thinking setting too.
+    pub fn forcing_key(&self) -> String {
+        let thinking = self
+            .fields
+            .get("thinking")
+            .map_or(&Value::Null, |thinking| &thinking["type"]);
+        format!("{} {thinking}", self.model)
+    }
+}

@@ -1,0 +1,315 @@
+//! The one loop behind every way to run an agent.
+
+mod turn;
+
+use super::{
+    Reply, Run, RunError, RunErrorKind, ToolChoice, answer,
+    batch::{Batch, Runner},
+    conversation::{Definition, prompt_blocks},
+    events::Sink,
+    outcome::{Finished, Stopped},
+    request::definitions,
+    trace,
+};
+use crate::{
+    ToolResult, Usage,
+    api::{Message, StopReason},
+};
+use std::{future::poll_fn, pin::pin, sync::Arc, task::Poll};
+use tracing::Instrument;
+
+/// How often the model is reminded of a forced choice, or asked to correct an answer.
+const MAX_REMINDERS: u32 = 2;
+
+pub(super) struct Drive<'a> {
+    run: Run<'a>,
+    batch: Batch,
+    /// The definitions of the run's tools, if they are not the agent's.
+    offered: Option<Arc<[Definition]>>,
+    /// The loop's own words for the next request. They are kept only if it gets a reply.
+    note: Option<String>,
+    reminders: u32,
+    turns: u32,
+    usage: Usage,
+    /// The usage so far of the reply that is streaming.
+    in_flight: Usage,
+}
+
+impl<'a> Drive<'a> {
+    pub async fn run(run: Run<'a>, sink: Sink) -> Result<Reply, RunError> {
+        let config = &run.agent.0;
+        let span = trace::run_span(config, run.answer.is_some());
+        let runner = Runner {
+            tools: run.switched_tools.as_ref().unwrap_or(&config.tools).clone(),
+            context: run.context.clone(),
+            gate: run.chat.gate(),
+            hook: config.hook.clone(),
+            unhooked: None,
+            concurrency: config.concurrency,
+            sink,
+            span: span.clone(),
+            trace_content: config.trace_content,
+        };
+        let mut drive = Self {
+            run,
+            batch: Batch::new(runner),
+            offered: None,
+            note: None,
+            reminders: 0,
+            turns: 0,
+            usage: Usage::default(),
+            in_flight: Usage::default(),
+        };
+        let outcome = drive.until_stopped().instrument(span.clone()).await;
+        drive.batch.stop().await;
+        drive.settle();
+
+        let (usage, conversation) = (drive.usage, drive.run.chat.take_own());
+        trace::record_usage(&span, usage);
+        match outcome {
+            Ok(message) => Ok(Reply(Box::new(Finished {
+                text: message.text(),
+                message,
+                usage,
+                turns: drive.turns,
+                conversation,
+            }))),
+            Err(kind) => {
+                trace::record_error(&span, &kind);
+                Err(RunError(Box::new(Stopped {
+                    kind,
+                    usage,
+                    conversation,
+                })))
+            }
+        }
+    }
+
+    async fn until_stopped(&mut self) -> Result<Message, RunErrorKind> {
+        self.prepare()?;
+        let mut cancel = self.run.cancel.take();
+        let mut deadline = self
+            .run
+            .agent
+            .0
+            .time_budget
+            .map(|limit| Box::pin(tokio::time::sleep(limit)));
+        let mut turns = pin!(self.take_turns());
+        poll_fn(|cx| {
+            if cancel
+                .as_mut()
+                .is_some_and(|signal| signal.as_mut().poll(cx).is_ready())
+            {
+                return Poll::Ready(Err(RunErrorKind::Cancelled));
+            }
+            if deadline
+                .as_mut()
+                .is_some_and(|timer| timer.as_mut().poll(cx).is_ready())
+            {
+                return Poll::Ready(Err(RunErrorKind::TimeBudget));
+            }
+            turns.as_mut().poll(cx)
+        })
+        .await
+    }
+
+    /// Finds every fault of set-up before the conversation is touched.
+    fn prepare(&mut self) -> Result<(), RunErrorKind> {
+        let (run, runner) = (&mut self.run, &mut self.batch.runner);
+        let wrong = |problem: &dyn std::fmt::Display| RunErrorKind::Setup(problem.to_string());
+        if let Some(answer) = run.answer.as_ref().filter(|answer| answer.format.is_none()) {
+            let with_answer = |tools: &crate::ToolSet| {
+                tools
+                    .clone()
+                    .merge(&answer.tool)
+                    .map_err(|error| wrong(&error))
+            };
+            if run.choice == ToolChoice::None {
+                return Err(wrong(
+                    &"this type can be extracted only through a tool, so `ToolChoice::None` cannot hold",
+                ));
+            }
+            runner.tools = with_answer(&runner.tools)?;
+            runner.unhooked = Some(answer::TOOL);
+            run.agent = run.agent.clone().tools(with_answer(&run.agent.0.tools)?);
+            self.note = Some(answer::INSTRUCTION.into());
+        }
+        let setup = &run.agent.0.prefix()?.setup;
+        if run.switched_tools.is_some() {
+            let offered = definitions(&runner.tools).map_err(RunErrorKind::Setup)?;
+            self.offered = Some(setup.offering(offered).map_err(RunErrorKind::Setup)?);
+        }
+        for tool in runner.tools.iter() {
+            if let Some(missing) = tool.missing_context(&runner.context) {
+                let name = tool.name();
+                return Err(wrong(&format_args!(
+                    "tool `{name}` needs a `{missing}`; give it with `.context(..)`"
+                )));
+            }
+        }
+        match &run.choice {
+            ToolChoice::Tool(name) => {
+                _ = runner.tools.named(name).map_err(|error| wrong(&error))?
+            }
+            ToolChoice::Any if runner.tools.is_empty() => {
+                return Err(wrong(&"`ToolChoice::Any` needs a tool"));
+            }
+            _ => {}
+        }
+        match run.prompt.take() {
+            Some(prompt) => run.chat.add_prompt(prompt_blocks(&prompt)?),
+            None if run.chat.is_finished() => {
+                return Err(wrong(&"there is nothing to resume; use `send`"));
+            }
+            None => {}
+        }
+        run.instructions
+            .drain(..)
+            .for_each(|text| run.chat.add_instruction(&text));
+        run.chat.adopt(setup, &run.agent.0.betas);
+        Ok(())
+    }
+
+    async fn take_turns(&mut self) -> Result<Message, RunErrorKind> {
+        self.batch.calls = self.run.chat.take_calls_to_resume();
+        self.batch.is_committed = true;
+        self.run_calls().await?;
+        loop {
+            if self.turns >= self.run.max_turns {
+                return Err(RunErrorKind::TurnLimit);
+            }
+            if self
+                .run
+                .agent
+                .0
+                .token_budget
+                .is_some_and(|budget| self.usage.total_tokens() >= budget)
+            {
+                return Err(RunErrorKind::TokenBudget);
+            }
+            let message = self.next_reply().await?;
+            let missed_choice = self.enforce_choice(&message);
+            let calls_answer = self
+                .batch
+                .calls
+                .iter()
+                .any(|call| Some(&*call.request.name) == self.batch.runner.unhooked);
+            self.run_calls().await?;
+
+            if self
+                .run
+                .answer
+                .as_ref()
+                .is_some_and(answer::Answer::is_accepted)
+            {
+                return Ok(message);
+            } else if missed_choice {
+                self.remind(
+                    Some(self.run.choice.instruction()),
+                    RunErrorKind::ToolNotCalled,
+                )?;
+            } else if calls_answer {
+                let problem = self.run.chat.result_text_of(answer::TOOL);
+                self.remind(None, RunErrorKind::InvalidAnswer(problem))?;
+            } else if self.run.chat.is_finished() && self.accepts(&message).await? {
+                return Ok(message);
+            }
+        }
+    }
+
+    async fn run_calls(&mut self) -> Result<(), RunErrorKind> {
+        poll_fn(|cx| self.batch.poll(cx)).await;
+        self.settle();
+        match self.run.chat.paused_calls().count() {
+            0 => Ok(()),
+            calls => Err(RunErrorKind::Paused(calls)),
+        }
+    }
+
+    /// Declines the calls that the run's choice forbids, and says whether the model ignored it.
+    fn enforce_choice(&mut self, message: &Message) -> bool {
+        let choice = &self.run.choice;
+        let all = self.batch.calls.len();
+        let (declined, reason, missed) = match choice {
+            ToolChoice::Auto => return false,
+            ToolChoice::None => (all, "Not run: answer without tools.".into(), false),
+            _ => {
+                let before = choice.calls_before_match(message);
+                let goes_on = matches!(
+                    message.stop_reason(),
+                    StopReason::PauseTurn | StopReason::Compaction
+                );
+                let reason = format!("Not run. {}", choice.instruction());
+                if before.is_some() {
+                    (self.run.choice, self.reminders) = (ToolChoice::Auto, 0);
+                }
+                (before.unwrap_or(all), reason, before.is_none() && !goes_on)
+            }
+        };
+        for position in 0..declined {
+            self.batch
+                .answer(position, ToolResult::error(reason.as_str()));
+        }
+        missed
+    }
+
+    /// Whether a final message is the answer. If not, the model will be told why.
+    async fn accepts(&mut self, message: &Message) -> Result<bool, RunErrorKind> {
+        let Some(answer) = &self.run.answer else {
+            return Ok(true);
+        };
+        let (note, problem) = if answer.format.is_some() {
+            // Earlier text blocks can be remarks around server tools.
+            let json = message
+                .texts()
+                .rfind(|text| !text.trim().is_empty())
+                .unwrap_or("null");
+            let result = answer.tool.call(answer::TOOL, json).await;
+            if !result.is_error() {
+                return Ok(true);
+            }
+            let report = result.text();
+            let problems = report
+                .split_once('\n')
+                .map_or(&*report, |(_heading, problems)| problems);
+            (
+                format!(
+                    "Your answer does not fit the schema. Give it again, corrected.\n{problems}"
+                ),
+                problems.to_owned(),
+            )
+        } else {
+            (
+                answer::INSTRUCTION.into(),
+                format!("the model did not call `{}`", answer::TOOL),
+            )
+        };
+        self.remind(Some(note), RunErrorKind::InvalidAnswer(problem))?;
+        Ok(false)
+    }
+
+    fn remind(&mut self, note: Option<String>, failure: RunErrorKind) -> Result<(), RunErrorKind> {
+        if self.reminders == MAX_REMINDERS {
+            return Err(failure);
+        }
+        self.reminders += 1;
+        self.note = note;
+        Ok(())
+    }
+
+    /// Writes what has happened into the conversation.
+    fn settle(&mut self) {
+        if let Some(calls) = self.batch.take_calls() {
+            self.run.chat.return_calls(calls);
+        }
+        let used = std::mem::take(&mut self.in_flight);
+        self.usage += used;
+        self.run.chat.add_usage(used);
+    }
+}
+
+impl Drop for Drive<'_> {
+    fn drop(&mut self) {
+        self.settle();
+    }
+}
