@@ -1,6 +1,8 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
+use agent_core::Agent;
+use agent_core::testing::{Reply, ScriptedModel};
 use serde_json::json;
 
 use crate::{Fixture, utf16};
@@ -115,20 +117,34 @@ async fn appending_creates_the_file_and_keeps_utf16_readable() {
     }
 }
 
-#[test]
-fn only_writing_runs_alone() {
+#[tokio::test]
+async fn the_calls_of_one_reply_see_the_writes_before_them() {
+    let (mut reply, mut expected) = (Reply::new(), Vec::new());
+    for content in ["x", "y"].repeat(10) {
+        reply = reply
+            .and_call(
+                "write_file",
+                json!({"path": "log", "content": content, "mode": "append"}),
+            )
+            .and_call("read_file", json!({"path": "log"}));
+        expected.push(expected.last().cloned().unwrap_or(String::new()) + content);
+    }
     let f = Fixture::new();
-    let marks: Vec<_> = f
-        .tools
+    let model = ScriptedModel::start([reply, Reply::text("Done.")])
+        .await
+        .unwrap();
+    Agent::new(model.client())
+        .tools(f.tools.clone())
+        .run("Write.")
+        .await
+        .unwrap();
+    let requests = model.requests();
+    let results = requests[1].tool_results();
+    let reads: Vec<_> = results
         .iter()
-        .map(|tool| (tool.name(), tool.is_exclusive(), tool.is_read_only()))
+        .skip(1)
+        .step_by(2)
+        .map(|result| result.text.clone())
         .collect();
-    assert_eq!(
-        marks,
-        [
-            ("read_file", false, true),
-            ("write_file", true, false),
-            ("list_directory", false, true)
-        ]
-    );
+    assert_eq!(reads, expected);
 }
