@@ -227,17 +227,12 @@ impl Client {
         let mut body = Vec::new();
         // The status is the news, even if the body breaks off.
         _ = read(&mut response, &mut body, MAX_ERROR_BYTES).await;
-        Err(self.rejection(&response, &body))
+        Err(self.rejection(response.status().as_u16(), response.headers(), &body))
     }
 
-    pub(super) fn rejection(&self, response: &Response, body: &[u8]) -> ApiError {
-        let (status, key) = (response.status().as_u16(), &self.settings().key);
-        ApiError::Rejected(Box::new(Rejection::new(
-            status,
-            response.headers(),
-            body,
-            key,
-        )))
+    pub(super) fn rejection(&self, status: u16, headers: &HeaderMap, body: &[u8]) -> ApiError {
+        let rejection = Rejection::new(status, headers, body, &self.settings().key);
+        ApiError::Rejected(Box::new(rejection))
     }
 
     fn headers(&self, betas: &[String]) -> Result<HeaderMap, ApiError> {

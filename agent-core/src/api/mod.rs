@@ -23,6 +23,7 @@ mod client;
 mod error;
 mod fields;
 mod message;
+mod pump;
 mod sse;
 mod stream;
 mod usage;

@@ -49,8 +49,6 @@ impl EventReader {
         loop {
             let rest = &self.chunk[self.position..];
             let Some(&first) = rest.first() else {
-                // Lets the HTTP client reuse its buffer.
-                self.feed(Bytes::new());
                 return Ok(None);
             };
             if std::mem::take(&mut self.after_carriage_return) && first == b'\n' {

@@ -3,10 +3,11 @@
 use super::{
     ApiError, Block, Client, Message, Outgoing,
     assemble::{Assembler, Change},
+    pump::Pump,
     sse::EventReader,
 };
 use bytes::Bytes;
-use reqwest::Response;
+use reqwest::header::HeaderMap;
 use std::{
     fmt,
     future::poll_fn,
@@ -64,7 +65,8 @@ pub struct MessageStream {
 }
 
 struct Attempt {
-    response: Response,
+    headers: HeaderMap,
+    body: Pump,
     reader: EventReader,
     bytes_left: usize,
     silence: Silence,
@@ -135,7 +137,7 @@ impl MessageStream {
 
     /// The id of the request, once the server has answered.
     pub fn request_id(&self) -> Option<&str> {
-        let headers = self.attempt.as_ref()?.response.headers();
+        let headers = &self.attempt.as_ref()?.headers;
         headers.get("request-id")?.to_str().ok()
     }
 
@@ -163,7 +165,7 @@ impl MessageStream {
                 match self.assembler.apply(&event)? {
                     Change::None => {}
                     Change::Failed => {
-                        return Err(self.client.rejection(&attempt.response, event.data));
+                        return Err(self.client.rejection(200, &attempt.headers, event.data));
                     }
                     Change::Finished => {
                         Box::pin(attempt.drain()).await;
@@ -206,7 +208,7 @@ impl Attempt {
         }
         let limits = client.limits();
         let mut silence = Silence::new(limits.silence);
-        let response = silence
+        let mut response = silence
             .guard(client.send(&client.settings().messages, request))
             .await??;
         let content_type = response.headers().get("content-type");
@@ -218,7 +220,8 @@ impl Attempt {
             )));
         }
         Ok(Self {
-            response,
+            headers: std::mem::take(response.headers_mut()),
+            body: Pump::start(response),
             reader: EventReader::new(limits.reply_bytes / 4),
             bytes_left: limits.reply_bytes,
             silence,
@@ -227,7 +230,10 @@ impl Attempt {
 
     #[inline]
     async fn chunk(&mut self) -> Result<Bytes, ApiError> {
-        let chunk = self.silence.guard(self.response.chunk()).await?;
+        let chunk = self
+            .silence
+            .guard(poll_fn(|cx| self.body.poll_bytes(cx)))
+            .await?;
         chunk.map_err(ApiError::connection)?.ok_or_else(|| {
             let cut = io::Error::new(
                 io::ErrorKind::UnexpectedEof,
@@ -238,7 +244,8 @@ impl Attempt {
     }
 
     async fn drain(&mut self) {
-        let to_the_end = async { while let Ok(Some(_)) = self.response.chunk().await {} };
+        let to_the_end =
+            async { while let Ok(Some(_)) = poll_fn(|cx| self.body.poll_bytes(cx)).await {} };
         _ = timeout(LONGEST_DRAIN, to_the_end).await;
     }
 }
