@@ -15,31 +15,15 @@ const MAX_BYTES: usize = 4 << 20;
 
 /// A client for trusted addresses, private ones included. It follows no redirect, so no
 /// credential can leave the configured origin: a 3xx comes back like any other status.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Service {
     transport: Transport,
-    timeout: Duration,
-}
-
-impl Default for Service {
-    fn default() -> Self {
-        Self {
-            transport: Transport::default(),
-            timeout: TIMEOUT,
-        }
-    }
 }
 
 impl Service {
-    /// The time for one request, its reply included.
-    pub(crate) fn timeout(mut self, timeout: Duration) -> Self {
-        self.timeout = timeout;
-        self
-    }
-
     /// Any status is `Ok`. The body of a 2xx reply is complete.
     pub(crate) async fn send(&self, request: Request) -> Result<Reply, Failure> {
-        let deadline = transport::deadline_after(self.timeout);
+        let deadline = transport::deadline_after(TIMEOUT);
         let route = if is_loopback(&request.url) {
             Route::Direct
         } else {
@@ -65,7 +49,7 @@ impl Service {
 impl fmt::Debug for Service {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Service")
-            .field("timeout", &self.timeout)
+            .field("timeout", &TIMEOUT)
             .finish_non_exhaustive()
     }
 }
