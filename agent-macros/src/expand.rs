@@ -4,7 +4,7 @@ use crate::{
     attribute::{ToolKeys, literal, number},
     errors::Errors,
     model::{Argument, Parameter, Source, Tool},
-    types::{bare, borrows, reference, with_lifetime},
+    types::{bare, borrows, is_static, reference, with_lifetime},
     validate::validate,
 };
 use proc_macro2::{Span, TokenStream};
@@ -43,6 +43,8 @@ pub fn tool(attribute: TokenStream, item: TokenStream) -> TokenStream {
     };
     quote! {
         #errors
+        // Here `async` chooses where the call runs, and the model passes arguments by name.
+        #[allow(clippy::unused_async, clippy::too_many_arguments)]
         #function
 
         #[doc(hidden)]
@@ -125,7 +127,7 @@ fn binding(tool: &Tool) -> TokenStream {
             describe: |__parameters| { #(#descriptions)* },
             start: |__call| {
                 #(#takes)*
-                ::core::result::Result::Ok(#work)
+                #work
             },
             schema: __tool::Evaluated::new(),
         };
@@ -152,14 +154,14 @@ fn work(tool: &Tool, passes: &[TokenStream]) -> TokenStream {
         use __tool::choices::*;
         let __returned = #identifier(#(#passes),*) #wait;
         match (&&__tool::Probe::of(&__returned)).tool_return().split(__returned) {
-            ::core::result::Result::Ok(#value) => (&&__tool::Probe::of(&#value)).tool_output().convert(#value),
+            ::core::result::Result::Ok(#value) => (&&&__tool::Probe::of(&#value)).tool_output().convert(#value),
             ::core::result::Result::Err(#value) => (&&&__tool::Probe::of(&#value)).tool_error().convert(#value),
         }
     }};
     let at_name = Span::call_site().located_at(identifier.span());
     match signature.asyncness {
-        Some(_) => quote_spanned!(at_name=> __tool::Work::future(async move #body)),
-        None => quote_spanned!(at_name=> __tool::Work::thread(move || #body)),
+        Some(_) => quote_spanned!(at_name=> __tool::Call::future(__call, async move #body)),
+        None => quote_spanned!(at_name=> __tool::Call::thread(__call, move || #body)),
     }
 }
 
@@ -167,13 +169,13 @@ impl Pieces {
     fn add(&mut self, parameter: &Parameter) {
         let Parameter { ty, cfgs, source } = parameter;
         let local = format_ident!("__argument{}", self.takes.len());
-        let shared = with_lifetime(
-            reference(ty).map_or(ty, |reference| bare(&reference.elem)),
-            "static",
-        );
-        let lent = match reference(ty) {
+        // A `&'static` reference outlives the set, so it is itself the value that is bound.
+        let borrowed = reference(ty).filter(|reference| !is_static(reference));
+        let shared = borrowed.map_or(ty, |reference| bare(&reference.elem));
+        let shared = with_lifetime(shared, "static");
+        let lent = match borrowed {
             Some(_) => quote!(&*#local),
-            None => quote!(<#shared as ::core::clone::Clone>::clone(&#local)),
+            None => quote!(<#shared as __tool::Cloned>::of(&#local)),
         };
         let (take, pass) = match source {
             Source::State => {

@@ -20,6 +20,11 @@ pub fn reference(ty: &Type) -> Option<&TypeReference> {
     }
 }
 
+pub fn is_static(reference: &TypeReference) -> bool {
+    let lifetime = reference.lifetime.as_ref();
+    lifetime.is_some_and(|lifetime| lifetime.ident == "static")
+}
+
 fn holds(tokens: TokenStream, wanted: &dyn Fn(&TokenTree) -> bool) -> bool {
     tokens.into_iter().any(|token| match &token {
         TokenTree::Group(group) => holds(group.stream(), wanted),
@@ -40,13 +45,22 @@ pub fn has_keyword(ty: &Type, keyword: &str) -> bool {
     holds(ty.to_token_stream(), &is_keyword)
 }
 
+fn starts_signature(token: &TokenTree) -> bool {
+    let words = ["for", "fn", "Fn", "FnMut", "FnOnce"];
+    matches!(token, TokenTree::Ident(word) if words.iter().any(|start| word == start))
+}
+
 /// The type with every lifetime, written or not, set to `name` (`static` or `_`).
 pub fn with_lifetime(ty: impl ToTokens, name: &str) -> TokenStream {
     let mut output = TokenStream::new();
     let mut tokens = ty.into_token_stream().into_iter().peekable();
     while let Some(token) = tokens.next() {
         let span = token.span();
-        if let TokenTree::Group(group) = &token {
+        if starts_signature(&token) {
+            // The lifetimes in a function's signature are its own.
+            output.extend([token]);
+            output.extend(tokens.by_ref());
+        } else if let TokenTree::Group(group) = &token {
             let mut inner = Group::new(group.delimiter(), with_lifetime(group.stream(), name));
             inner.set_span(span);
             output.extend([inner]);

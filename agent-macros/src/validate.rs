@@ -4,7 +4,7 @@ use crate::{
     attribute::{literal, number},
     errors::Errors,
     model::{Argument, Parameter, Source, Tool},
-    types::has_keyword,
+    types::{borrows, has_keyword, reference},
 };
 use syn::{GenericParam, Lit, LitStr, Safety, Signature};
 
@@ -83,11 +83,18 @@ fn validate_parameter(parameter: &Parameter, errors: &mut Errors) {
     if has_keyword(ty, "impl") {
         errors.add(ty, "a tool cannot take `impl Trait`; use a concrete type");
     }
-    if has_keyword(ty, "mut") {
+    let from_model = matches!(parameter.source, Source::Model(_));
+    if from_model && has_keyword(ty, "mut") || reference(ty).is_some_and(|r| r.mutability.is_some())
+    {
         let message = match parameter.source {
             Source::Model(_) => "a tool cannot take `&mut`; take the value, as in `mut name: Type`",
             _ => "calls share this value, so it cannot be `&mut`; take `&Mutex<Type>`",
         };
+        errors.add(ty, message);
+    }
+    if from_model && borrows(ty) && has_keyword(ty, "static") {
+        let message =
+            "an argument lasts only for its call; remove `'static`, or take an owned type";
         errors.add(ty, message);
     }
     if let (Source::State, Some(cfg)) = (&parameter.source, parameter.cfgs.first()) {

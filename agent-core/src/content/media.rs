@@ -4,7 +4,7 @@
 use base64::{Engine, engine::general_purpose::STANDARD};
 use imagesize::ImageType;
 use serde::Serialize;
-use std::{borrow::Cow, fmt};
+use std::{borrow::Cow, fmt, sync::Arc};
 
 /// The API's 10 MB, which it counts after base64.
 const MAX_IMAGE_BYTES: usize = 7_500_000;
@@ -59,7 +59,10 @@ fn at_most(kind: &str, bytes: &[u8], limit: usize) -> Result<(), ContentError> {
 
 /// A picture that Claude can see.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Image {
+pub struct Image(Arc<ImageFile>);
+
+#[derive(PartialEq, Eq)]
+struct ImageFile {
     media_type: &'static str,
     bytes: Vec<u8>,
 }
@@ -90,33 +93,38 @@ impl Image {
                 size.width, size.height
             )));
         }
-        Ok(Self { media_type, bytes })
+        Ok(Self(Arc::new(ImageFile { media_type, bytes })))
     }
 
     /// The media type, such as `image/png`.
     pub fn media_type(&self) -> &'static str {
-        self.media_type
+        self.0.media_type
     }
 
     /// The bytes of the file.
     pub fn bytes(&self) -> &[u8] {
-        &self.bytes
+        &self.0.bytes
     }
 
     pub(super) fn source(&self) -> Source<'_> {
-        Source::base64(self.media_type, &self.bytes)
+        Source::base64(self.media_type(), self.bytes())
     }
 }
 
 impl fmt::Debug for Image {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Image({}, {} bytes)", self.media_type, self.bytes.len())
+        write!(
+            f,
+            "Image({}, {} bytes)",
+            self.media_type(),
+            self.bytes().len()
+        )
     }
 }
 
 /// A PDF or a text document that Claude can read.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Document(Body);
+pub struct Document(Box<Body>);
 
 #[derive(Clone, PartialEq, Eq)]
 enum Body {
@@ -137,17 +145,17 @@ impl Document {
         if !bytes.windows(5).take(1024).any(|start| start == b"%PDF-") {
             return Err(ContentError("the data is not a PDF".into()));
         }
-        Ok(Self(Body::Pdf(bytes)))
+        Ok(Self(Body::Pdf(bytes).into()))
     }
 
     /// A plain-text document.
     pub fn text(text: impl Into<String>) -> Self {
-        Self(Body::Text(text.into()))
+        Self(Body::Text(text.into()).into())
     }
 
     /// `application/pdf` or `text/plain`.
     pub fn media_type(&self) -> &'static str {
-        match self.0 {
+        match *self.0 {
             Body::Pdf(_) => "application/pdf",
             Body::Text(_) => "text/plain",
         }
@@ -155,28 +163,28 @@ impl Document {
 
     /// The bytes of the PDF, or the text as UTF-8.
     pub fn bytes(&self) -> &[u8] {
-        match &self.0 {
+        match &*self.0 {
             Body::Pdf(bytes) => bytes,
             Body::Text(text) => text.as_bytes(),
         }
     }
 
     pub(crate) fn as_text(&self) -> Option<&str> {
-        match &self.0 {
+        match &*self.0 {
             Body::Pdf(_) => None,
             Body::Text(text) => Some(text),
         }
     }
 
     pub(crate) fn as_text_mut(&mut self) -> Option<&mut String> {
-        match &mut self.0 {
+        match &mut *self.0 {
             Body::Pdf(_) => None,
             Body::Text(text) => Some(text),
         }
     }
 
     pub(super) fn source(&self) -> Source<'_> {
-        match &self.0 {
+        match &*self.0 {
             Body::Pdf(bytes) => Source::base64(self.media_type(), bytes),
             Body::Text(text) => Source::text(text),
         }

@@ -14,11 +14,14 @@ use std::borrow::Cow;
 /// let prompt = Content::from("Sum this up.").with(Document::text("A long report."));
 /// assert_eq!(prompt.parts().count(), 2);
 /// ```
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Content {
-    // Apart from the rest, so that plain text needs no list.
-    first: Option<Part>,
-    rest: Vec<Part>,
+#[derive(Clone, Debug, PartialEq)]
+pub struct Content(Parts);
+
+/// Plain text needs no list, and is moved about as cheaply as a `String`.
+#[derive(Clone, Debug, PartialEq)]
+enum Parts {
+    One(Part),
+    NoneOrSeveral(Box<[Part]>),
 }
 
 /// One piece of [`Content`]. It serializes as the API's content block.
@@ -42,7 +45,10 @@ impl Content {
 
     /// The pieces, in order.
     pub fn parts(&self) -> impl Iterator<Item = &Part> {
-        self.first.iter().chain(&self.rest)
+        match &self.0 {
+            Parts::One(part) => std::slice::from_ref(part).iter(),
+            Parts::NoneOrSeveral(parts) => parts.iter(),
+        }
     }
 
     /// The text pieces, joined by newlines.
@@ -65,15 +71,27 @@ impl Content {
         })
     }
 
+    #[inline]
+    pub(crate) fn into_text(self) -> String {
+        match self.0 {
+            Parts::One(Part::Text(text)) => text,
+            _ => self.text().into_owned(),
+        }
+    }
+
     pub(crate) fn into_parts(self) -> impl Iterator<Item = Part> {
-        self.first.into_iter().chain(self.rest)
+        let (one, several) = match self.0 {
+            Parts::One(part) => (Some(part), Box::default()),
+            Parts::NoneOrSeveral(parts) => (None, parts),
+        };
+        one.into_iter().chain(several)
     }
 
     /// The text, if that is all there is.
     #[inline]
     pub(crate) fn as_plain_text(&self) -> Option<&str> {
-        match (&self.first, &*self.rest) {
-            (Some(Part::Text(text)), []) => Some(text),
+        match &self.0 {
+            Parts::One(Part::Text(text)) => Some(text),
             _ => None,
         }
     }
@@ -92,7 +110,7 @@ impl Part {
 
 #[inline]
 pub(crate) fn is_blank(text: &str) -> bool {
-    text.chars().all(char::is_whitespace)
+    !text.as_bytes().first().is_some_and(u8::is_ascii_graphic) && text.trim_start().is_empty()
 }
 
 impl Serialize for Part {
@@ -118,11 +136,16 @@ impl Serialize for Part {
 
 impl FromIterator<Part> for Content {
     fn from_iter<I: IntoIterator<Item = Part>>(parts: I) -> Self {
-        let mut parts = parts.into_iter();
-        Self {
-            first: parts.next(),
-            rest: parts.collect(),
-        }
+        Self(match <[Part; 1]>::try_from(Vec::from_iter(parts)) {
+            Ok([part]) => Parts::One(part),
+            Err(parts) => Parts::NoneOrSeveral(parts.into()),
+        })
+    }
+}
+
+impl Default for Content {
+    fn default() -> Self {
+        Self::from_iter([])
     }
 }
 
@@ -137,7 +160,7 @@ macro_rules! content_from {
         impl From<$source> for Content {
             #[inline]
             fn from(source: $source) -> Self {
-                Self { first: Some(Part::$part(source.into())), rest: Vec::new() }
+                Self(Parts::One(Part::$part(source.into())))
             }
         }
     )*};

@@ -14,7 +14,7 @@ use std::{
     future::{Future, poll_fn},
     panic::{AssertUnwindSafe, catch_unwind},
     pin::{Pin, pin},
-    task::Poll,
+    task::{self, Poll},
     time::Duration,
 };
 
@@ -23,9 +23,11 @@ const FIRST_BACKOFF: Duration = Duration::from_millis(250);
 
 pub type Outcome = Result<Content, ToolError>;
 
+type Running = Pin<Box<dyn Future<Output = Outcome> + Send>>;
+
 /// A call whose arguments have been accepted, and which has not yet run.
-pub enum Work {
-    Future(Pin<Box<dyn Future<Output = Outcome> + Send>>),
+pub(super) enum Work {
+    Future(Running),
     Thread(Box<dyn FnOnce() -> Outcome + Send>),
 }
 
@@ -49,6 +51,7 @@ pub(crate) enum Progress<'a> {
 }
 
 impl Caller<'_> {
+    #[inline]
     fn observe(&self, progress: Progress<'_>) {
         if let Some(observer) = self.observer {
             observer(progress);
@@ -62,21 +65,90 @@ enum Failure {
     Reported(ToolError),
 }
 
+/// The work that is left of an attempt, or how it failed.
+type Attempt = Result<Option<Work>, Failure>;
+
+/// A call that could not be finished at once.
+pub(super) type Waiting<'a> = Pin<Box<dyn Future<Output = ToolResult> + Send + 'a>>;
+
 impl Tool {
-    pub(super) async fn call(&self, input: &str, caller: Caller<'_>) -> ToolResult {
-        let pass = match caller.gate {
-            None => None,
-            Some(gate) => match Box::pin(self.wait_at(gate)).await {
-                Some(pass) => Some(pass),
-                None => return ToolResult::error("Not run: an earlier call is still running."),
-            },
+    /// Takes a call as far as it goes without waiting, which needs no timer and no loop.
+    #[inline]
+    pub(super) fn call<'a>(
+        &'a self,
+        input: &'a str,
+        caller: Caller<'a>,
+        cx: &mut task::Context<'_>,
+    ) -> Result<ToolResult, Waiting<'a>> {
+        if let Some(gate) = caller.gate {
+            return Err(Box::pin(self.call_through(gate, input, caller)));
+        }
+        let mut work = None;
+        let mut failure = self.begin(input, &caller, &mut work).err();
+        if let Some(Work::Future(future)) = &mut work {
+            match poll(future, cx) {
+                Poll::Ready(Ok(content)) => {
+                    return Ok(ToolResult::success(content, self.max_result_bytes));
+                }
+                Poll::Ready(Err(error)) => failure = Some(error),
+                Poll::Pending => {}
+            }
+        }
+        let attempt = failure.map_or(Ok(work), Err);
+        Err(Box::pin(self.finish(attempt, input, caller, None)))
+    }
+
+    async fn call_through(&self, gate: &Gate, input: &str, caller: Caller<'_>) -> ToolResult {
+        let Some(pass) = within(self.time_limit(), pin!(gate.enter(self.exclusive))).await else {
+            return ToolResult::error("Not run: an earlier call is still running.");
         };
+        let attempt = self.attempt(input, &caller);
+        self.finish(attempt, input, caller, Some(pass)).await
+    }
+
+    /// `work` is filled in place: handing it up through each layer costs a tenth of a call.
+    #[inline]
+    fn begin(
+        &self,
+        input: &str,
+        caller: &Caller<'_>,
+        work: &mut Option<Work>,
+    ) -> Result<(), Failure> {
+        // A parameter's own `Deserialize` can panic too.
+        let prepared = catch_unwind(AssertUnwindSafe(|| {
+            self.prepare(input, caller.context, work)
+        }));
+        prepared.map_err(panicked)?.map_err(Failure::Final)?;
+        caller.observe(Progress::Running);
+        Ok(())
+    }
+
+    fn attempt(&self, input: &str, caller: &Caller<'_>) -> Attempt {
+        let mut work = None;
+        self.begin(input, caller, &mut work).map(|()| work)
+    }
+
+    async fn finish(
+        &self,
+        mut attempt: Attempt,
+        input: &str,
+        caller: Caller<'_>,
+        pass: Option<Pass>,
+    ) -> ToolResult {
         let mut retries = 0;
         let message = loop {
-            let error = match self.attempt(input, &caller, pass.as_ref()).await {
+            let outcome = match attempt {
+                Ok(Some(Work::Future(future))) => self.in_time(future).await,
+                Ok(Some(Work::Thread(run))) => {
+                    on_thread(run, self.time_limit(), pass.clone()).await
+                }
+                Ok(None) => Err(Failure::Final("Not run: an argument is missing.".into())),
+                Err(failure) => Err(failure),
+            };
+            let error = match outcome {
                 Ok(content) => return ToolResult::success(content, self.max_result_bytes),
                 Err(Failure::Final(message)) => break message,
-                Err(Failure::Reported(error)) => error,
+                Err(Failure::Reported(error)) => *error.0,
             };
             let usual = if error.transient {
                 TRANSIENT_RETRIES
@@ -87,7 +159,7 @@ impl Tool {
                 .wait
                 .unwrap_or_else(|| backoff(FIRST_BACKOFF, retries));
             if wait > LONGEST_REQUESTED_WAIT {
-                break format!("{error} (try again in {} s)", wait.as_secs());
+                break format!("{} (try again in {} s)", error.message, wait.as_secs());
             }
             if retries >= self.retries.unwrap_or(usual) {
                 break error.message;
@@ -99,45 +171,32 @@ impl Tool {
                 error: &error.message,
             });
             sleep(wait).await;
+            attempt = self.attempt(input, &caller);
         };
         ToolResult::failure(message, self.max_result_bytes)
     }
 
-    async fn wait_at(&self, gate: &Gate) -> Option<Pass> {
-        within(self.time_limit(), pin!(gate.enter(self.exclusive))).await
-    }
-
-    async fn attempt(
-        &self,
-        input: &str,
-        caller: &Caller<'_>,
-        pass: Option<&Pass>,
-    ) -> Result<Content, Failure> {
-        // A parameter's own `Deserialize` can panic too.
-        let work = catch_unwind(AssertUnwindSafe(|| self.prepare(input, caller.context)));
-        let work = work.map_err(panicked)?.map_err(Failure::Final)?;
-        caller.observe(Progress::Running);
+    async fn in_time(&self, mut future: Running) -> Result<Content, Failure> {
         let limit = self.time_limit();
-        let mut future = match work {
-            Work::Future(future) => future,
-            Work::Thread(run) => return Box::pin(on_thread(run, limit, pass.cloned())).await,
+        if let Some(outcome) = within(limit, pin!(poll_fn(|cx| poll(&mut future, cx)))).await {
+            return outcome;
+        }
+        catch_unwind(AssertUnwindSafe(|| drop(future))).map_err(panicked)?;
+        let effects = match self.read_only {
+            true => "",
+            false => " What it had done by then is unknown.",
         };
-        let guarded =
-            poll_fn(
-                |cx| match catch_unwind(AssertUnwindSafe(|| future.as_mut().poll(cx))) {
-                    Ok(poll) => poll.map_err(Failure::Reported),
-                    Err(panic) => Poll::Ready(Err(panicked(panic))),
-                },
-            );
-        within(limit, pin!(guarded)).await.unwrap_or_else(|| {
-            let effects = match self.read_only {
-                true => "",
-                false => " What it had done by then is unknown.",
-            };
-            Err(Failure::Reported(ToolError::new(format_args!(
-                "The tool timed out after {limit:?} and was stopped.{effects}"
-            ))))
-        })
+        Err(Failure::Reported(ToolError::new(format_args!(
+            "The tool timed out after {limit:?} and was stopped.{effects}"
+        ))))
+    }
+}
+
+#[inline]
+fn poll(future: &mut Running, cx: &mut task::Context<'_>) -> Poll<Result<Content, Failure>> {
+    match catch_unwind(AssertUnwindSafe(|| future.as_mut().poll(cx))) {
+        Ok(poll) => poll.map_err(Failure::Reported),
+        Err(panic) => Poll::Ready(Err(panicked(panic))),
     }
 }
 

@@ -21,7 +21,7 @@ use std::{
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
-type Handler = dyn Fn(&str) -> Result<Work, Problem> + Send + Sync;
+type Handler = dyn Fn(&str, &mut Option<Work>) -> Result<(), Problem> + Send + Sync;
 
 /// One tool of a [`ToolSet`](crate::ToolSet).
 ///
@@ -260,6 +260,10 @@ impl Tool {
             if !is_valid_name(&self.name, "_-") {
                 return Err("a name must have 1 to 64 letters, digits, `_` or `-`".into());
             }
+            let own = ["name", "description", "input_schema"];
+            if let Some(field) = own.iter().find(|field| self.fields.contains_key(**field)) {
+                return Err(format!("its `{field}` cannot be set as a field"));
+            }
             let input = input.as_ref()?;
             let schema = match self.has_flag("strict") {
                 true => &input.strict()?.text,
@@ -277,9 +281,14 @@ impl Tool {
         RawValue::from_string(text).map_err(|error| error.to_string())
     }
 
-    /// Checks and parses the arguments. The error is for the model.
+    /// Checks and parses the arguments, and fills in `work`. The error is for the model.
     #[inline]
-    pub(super) fn prepare(&self, arguments: &str, context: &Context) -> Result<Work, String> {
+    pub(super) fn prepare(
+        &self,
+        arguments: &str,
+        context: &Context,
+        work: &mut Option<Work>,
+    ) -> Result<(), String> {
         let broken = |problem: &String| self.fault(problem).to_string();
         let prepared = match &self.body {
             Body::Declared(spec, state) => {
@@ -287,15 +296,15 @@ impl Tool {
                     return Err(format!("Not run: the caller gave no `{missing}` context."));
                 }
                 let input = spec.input().as_ref().map_err(broken)?;
-                spec.prepare(input, arguments, state, context)
+                spec.prepare(input, arguments, state, context, work)
             }
             Body::Dynamic(input, handler) => {
                 let input = (**input).as_ref().map_err(broken)?;
                 input
                     .rules
-                    .arguments(arguments, &mut |text, _| handler(text))
+                    .arguments(arguments, |text, _| handler(text, work))
             }
-            Body::Predefined(handler) => handler(arguments).map_err(|problem| vec![problem]),
+            Body::Predefined(handler) => handler(arguments, work).map_err(|problem| vec![problem]),
             Body::Server => return Err(format!("`{}` runs on Anthropic's side.", self.name)),
         };
         prepared.map_err(|problems| {
@@ -311,11 +320,12 @@ where
     F: Future<Output = Result<O, ToolError>> + Send + 'static,
     O: Into<Content>,
 {
-    Arc::new(move |text| {
+    Arc::new(move |text, work| {
         let future = run(check::parse(text)?);
-        Ok(Work::Future(Box::pin(async {
+        *work = Some(Work::Future(Box::pin(async {
             future.await.map(Into::into)
-        })))
+        })));
+        Ok(())
     })
 }
 

@@ -8,26 +8,30 @@ use std::{error::Error, fmt, time::Duration};
 /// any error or string into it, with its chain of causes; for that reason it does not itself
 /// implement [`Error`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ToolError {
-    pub(super) message: String,
-    pub(super) transient: bool,
-    pub(super) wait: Option<Duration>,
+pub struct ToolError(pub(super) Box<Details>);
+
+/// Boxed, so that a tool's `Result` is no larger than its value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Details {
+    pub message: String,
+    pub transient: bool,
+    pub wait: Option<Duration>,
 }
 
 impl ToolError {
     /// A failure that is not retried.
     pub fn new(message: impl fmt::Display) -> Self {
-        Self {
+        Self(Box::new(Details {
             message: message.to_string(),
             transient: false,
             wait: None,
-        }
+        }))
     }
 
     /// Marks the failure as passing and the call as safe to repeat: it gets three attempts in all.
     #[must_use]
     pub fn transient(mut self) -> Self {
-        self.transient = true;
+        self.0.transient = true;
         self
     }
 
@@ -35,13 +39,13 @@ impl ToolError {
     /// than a minute is reported to the model instead.
     #[must_use]
     pub fn retry_after(mut self, wait: Duration) -> Self {
-        self.wait = Some(wait);
+        self.0.wait = Some(wait);
         self.transient()
     }
 
     /// Whether the failure is marked as safe to retry.
     pub fn is_transient(&self) -> bool {
-        self.transient
+        self.0.transient
     }
 
     pub(crate) fn with_causes(error: &dyn Error) -> Self {
@@ -64,7 +68,7 @@ pub(crate) fn chain(error: &dyn Error) -> String {
 
 impl fmt::Display for ToolError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        f.write_str(&self.0.message)
     }
 }
 

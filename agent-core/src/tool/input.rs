@@ -1,7 +1,7 @@
 //! A tool's input schema, evaluated once: the text to send and the rules to enforce.
 
 use super::{
-    check::Rules,
+    check::{Problem, Rules},
     schema::{self, StrictSchema},
 };
 use serde_json::Value;
@@ -11,11 +11,18 @@ const UNIONS: [&str; 3] = ["oneOf", "anyOf", "allOf"];
 
 pub(super) struct Input {
     pub rules: Rules,
-    /// The JSON of each parameter's default, in the order of the rules' properties.
-    pub defaults: Vec<Option<String>>,
+    /// A function's parameters, in the order of the rules' properties.
+    pub slots: Vec<Slot>,
     pub text: String,
     schema: Value,
     strict: OnceLock<Result<StrictSchema, String>>,
+}
+
+pub(super) struct Slot {
+    /// As JSON.
+    pub default: Option<String>,
+    /// Why the parameter's own type refuses a value that fits its schema.
+    pub refusal: fn(&str) -> Option<Problem>,
 }
 
 impl Input {
@@ -44,11 +51,34 @@ impl Input {
         }
         Ok(Self {
             rules: Rules::new(&schema)?,
-            defaults: Vec::new(),
+            slots: Vec::new(),
             text: schema::to_text(&schema),
             schema,
             strict: OnceLock::new(),
         })
+    }
+
+    /// Why the type of the parameter at this position refuses a value.
+    pub fn refusal(&self, position: usize, text: &str) -> Option<Problem> {
+        let problem = (self.slots.get(position)?.refusal)(text)?;
+        Some(problem.in_member(self.rules.parameter_name(position)))
+    }
+
+    /// Adds what the parameters' own types refuse, so that one result lists it all.
+    #[cold]
+    pub fn with_refusals(&self, arguments: &str, mut problems: Vec<Problem>) -> Vec<Problem> {
+        if !problems.iter().all(Problem::is_nested) {
+            return problems;
+        }
+        let mut found = vec![""; self.slots.len()];
+        self.rules.find_properties(arguments, &mut found);
+        for (position, text) in found.into_iter().enumerate() {
+            let checked = self.rules.property(position, text).ok();
+            let refusal = checked.and_then(|text| self.refusal(position, &text));
+            let refusal = refusal.filter(|problem| !problems.contains(problem));
+            problems.extend(refusal);
+        }
+        problems
     }
 
     pub fn strict(&self) -> Result<&StrictSchema, String> {

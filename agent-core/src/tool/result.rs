@@ -23,6 +23,12 @@ impl ToolResult {
         self.content.text()
     }
 
+    /// As [`text`](Self::text), without a copy.
+    #[inline]
+    pub fn into_text(self) -> String {
+        self.content.into_text()
+    }
+
     /// The whole output, images and documents included.
     pub fn content(&self) -> &Content {
         &self.content
@@ -52,7 +58,7 @@ impl ToolResult {
         let max_bytes = tool.map_or(DEFAULT_MAX_BYTES, |tool| tool.max_result_bytes);
         match outcome {
             Ok(content) => Self::success(content, max_bytes),
-            Err(error) => Self::failure(error.message, max_bytes),
+            Err(error) => Self::failure(error.0.message, max_bytes),
         }
     }
 
@@ -61,7 +67,7 @@ impl ToolResult {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn bounded(content: Content, max_bytes: usize, placeholder: &str) -> Content {
     match content.as_plain_text() {
         Some(text) if text.len() <= max_bytes && !is_blank(text) => content,
@@ -69,6 +75,7 @@ fn bounded(content: Content, max_bytes: usize, placeholder: &str) -> Content {
     }
 }
 
+#[cold]
 fn trimmed(content: Content, max_bytes: usize, placeholder: &str) -> Content {
     let mut room = max_bytes;
     let mut parts: Vec<Part> = content.into_parts().collect();

@@ -36,7 +36,8 @@ pub(super) async fn sleep(duration: Duration) {
 
 /// `None` if the limit comes first. The timer is set only once the work has had to wait.
 pub(super) async fn within<F: Future>(limit: Duration, mut work: Pin<&mut F>) -> Option<F::Output> {
-    let mut timer = pin!(sleep(limit));
+    // Work that uses up the task's budget at every poll must not keep the timer from firing.
+    let mut timer = pin!(tokio::task::unconstrained(sleep(limit)));
     poll_fn(|cx| match work.as_mut().poll(cx) {
         Poll::Ready(output) => Poll::Ready(Some(output)),
         Poll::Pending => timer.as_mut().poll(cx).map(|()| None),

@@ -2,7 +2,7 @@
 
 use super::{
     Context, Tool, ToolResult, ToolSetError,
-    call::Caller,
+    call::{Caller, Waiting},
     check::{listed, shortened, suggestion},
     input::is_valid_name,
     schema::Complexity,
@@ -10,7 +10,14 @@ use super::{
 use rustc_hash::FxHashMap;
 use serde::ser::{Error as _, Serialize, Serializer};
 use serde_json::Value;
-use std::{borrow::Cow, fmt, sync::Arc, time::Duration};
+use std::{
+    borrow::Cow,
+    fmt,
+    future::poll_fn,
+    sync::Arc,
+    task::{self, Poll},
+    time::Duration,
+};
 
 /// Tools with distinct names, in the order given. Cloning is cheap.
 ///
@@ -35,17 +42,23 @@ impl ToolSet {
     ///
     /// An unknown name, bad arguments, an error, a panic and a timeout all give an error result
     /// that says what to fix. Dropping the future cancels the call.
-    pub fn call(&self, name: &str, arguments: &str) -> impl Future<Output = ToolResult> + Send {
+    #[inline]
+    pub fn call<'a>(
+        &'a self,
+        name: &'a str,
+        arguments: &'a str,
+    ) -> impl Future<Output = ToolResult> + Send {
         static NONE: Context = Context::new();
         self.call_with(name, arguments, &NONE)
     }
 
     /// As [`call`](Self::call), with values for `#[context]` parameters.
-    pub fn call_with(
-        &self,
-        name: &str,
-        arguments: &str,
-        context: &Context,
+    #[inline]
+    pub fn call_with<'a>(
+        &'a self,
+        name: &'a str,
+        arguments: &'a str,
+        context: &'a Context,
     ) -> impl Future<Output = ToolResult> + Send {
         let caller = Caller {
             context,
@@ -55,16 +68,34 @@ impl ToolSet {
         self.call_as(name, arguments, caller)
     }
 
-    pub(crate) async fn call_as(
-        &self,
+    #[inline]
+    pub(crate) fn call_as<'a>(
+        &'a self,
+        name: &'a str,
+        arguments: &'a str,
+        caller: Caller<'a>,
+    ) -> impl Future<Output = ToolResult> + Send {
+        let mut waiting = None;
+        poll_fn(move |cx| self.poll_call(name, arguments, &caller, &mut waiting, cx))
+    }
+
+    fn poll_call<'a>(
+        &'a self,
         name: &str,
-        arguments: &str,
-        caller: Caller<'_>,
-    ) -> ToolResult {
-        match self.get(name) {
-            Some(tool) => tool.call(arguments, caller).await,
-            None => self.unknown(name),
-        }
+        arguments: &'a str,
+        caller: &Caller<'a>,
+        waiting: &mut Option<Waiting<'a>>,
+        cx: &mut task::Context<'_>,
+    ) -> Poll<ToolResult> {
+        let waiting = match waiting {
+            Some(waiting) => waiting,
+            None => match self.get(name).map(|tool| tool.call(arguments, *caller, cx)) {
+                Some(Ok(result)) => return Poll::Ready(result),
+                Some(Err(rest)) => waiting.insert(rest),
+                None => return Poll::Ready(self.unknown(name)),
+            },
+        };
+        waiting.as_mut().poll(cx)
     }
 
     #[cold]
@@ -175,6 +206,7 @@ impl ToolSet {
     }
 
     /// The tool of this name.
+    #[inline]
     pub fn get(&self, name: &str) -> Option<&Tool> {
         self.0.by_name.get(name).map(|tool| &**tool)
     }

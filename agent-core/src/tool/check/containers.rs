@@ -1,14 +1,19 @@
 //! Checks lists and objects, and rebuilds one when something in it was repaired.
 
 use super::{
-    json::{self, Types},
-    number::canonical_text,
+    json::Types,
+    number::canonical,
     problem::{MAX_PROBLEMS, Problem, listed, suggestion},
     rules::{Id, Length, Node, ObjectRules, Property},
-    walk::{Verdict, Walk, not_json},
+    split,
+    walk::{Verdict, Walk},
 };
 use serde_json::Value;
-use std::{collections::BTreeSet, sync::LazyLock};
+use std::{
+    borrow::Cow,
+    collections::{BTreeSet, HashSet},
+    sync::LazyLock,
+};
 
 /// What is inside a value that the schema leaves open. Its depth is still limited.
 static ANYTHING: LazyLock<Node> = LazyLock::new(|| Node::of(Types::ANY));
@@ -49,7 +54,7 @@ struct Findings {
 }
 
 impl Findings {
-    #[inline]
+    #[inline(always)]
     fn record(&mut self, verdict: Verdict, place: impl Fn(Problem) -> Problem) {
         match verdict {
             Ok(None) => {}
@@ -64,16 +69,16 @@ impl Findings {
         self.problems.len() > MAX_PROBLEMS
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_length(&mut self, length: Length, container: &str, unit: &str) {
-        if !self.is_full() && !length.allows(self.count) {
+        if !length.allows(self.count) && !self.is_full() {
             let expected = format!("{container}{}", length.words(unit));
             self.problems
                 .push(Problem::expected(&expected, &self.count.to_string()));
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn verdict(mut self, text: &str) -> Verdict {
         if !self.problems.is_empty() {
             self.problems.truncate(MAX_PROBLEMS + 1);
@@ -97,10 +102,10 @@ fn rebuilt(text: &str, repairs: Vec<(usize, String)>) -> String {
         position += 1;
     };
     if text.starts_with('[') {
-        _ = json::items(text, |item| add(String::new(), item));
+        _ = split::items(text, |item| add(String::new(), item));
         format!("[{}]", pieces.join(","))
     } else {
-        _ = json::members(text, |key, value| {
+        _ = split::members(text, |key, value| {
             add(format!("{}:", Value::from(key)), value)
         });
         format!("{{{}}}", pieces.join(","))
@@ -108,6 +113,7 @@ fn rebuilt(text: &str, repairs: Vec<(usize, String)>) -> String {
 }
 
 impl Walk<'_> {
+    #[inline]
     fn check_or_anything(&mut self, id: Option<Id>, text: &str) -> Verdict {
         match id {
             Some(id) => self.check(id, text),
@@ -132,9 +138,12 @@ impl Walk<'_> {
             {
                 let item = repaired.as_deref().unwrap_or(item);
                 if let Some((wanted, _)) = rules.contains {
-                    matches += usize::from(self.on_other_text(|walk| walk.fits(wanted, item)));
+                    matches += usize::from(match repaired {
+                        None => self.fits(wanted, item),
+                        Some(_) => self.on_other_text(|walk| walk.fits(wanted, item)),
+                    });
                 }
-                if rules.unique && !seen.insert(canonical_text(item)) {
+                if rules.unique && !seen.insert(canonical(item)) {
                     verdict = Err(vec![Problem::new(
                         "repeats an earlier item; items must differ",
                     )]);
@@ -142,11 +151,11 @@ impl Walk<'_> {
             }
             findings.record(verdict, |problem| problem.in_item(index));
         };
-        json::items(text, each).map_err(not_json)?;
+        split::items(text, each).map_err(|reason| self.unreadable(reason))?;
         findings.check_length(rules.length, "a list", "items");
         if let Some((wanted, count)) = rules.contains.filter(|(_, count)| !count.allows(matches)) {
             let wanted = self.rules.expectation(&self.rules.nodes[wanted]);
-            let expected = format!("a list{} that are {wanted}", count.words("items"));
+            let expected = format!("a list{} matching {wanted}", count.words("items"));
             findings
                 .problems
                 .push(Problem::expected(&expected, &matches.to_string()));
@@ -154,34 +163,31 @@ impl Walk<'_> {
         findings.verdict(text)
     }
 
-    /// `found` receives the text of each listed property.
-    #[inline]
-    pub fn object<'t>(&mut self, node: &Node, text: &'t str, found: &mut [&'t str]) -> Verdict {
+    pub fn object<'t>(&mut self, node: &Node, text: &'t str) -> Verdict {
+        let (mut few, mut many) = Default::default();
+        let found = slots(node, &mut few, &mut many);
         let rules = &node.object;
         let mut findings = Findings::default();
-        let mut other_keys = BTreeSet::new();
-        let repeated = || Err(vec![Problem::new("is given twice")]);
-        json::members(text, |key, value| {
+        let mut other_keys: Option<HashSet<Cow<'t, str>>> = None;
+        let split = split::members(text, |key, value| {
             if findings.is_full() {
                 return;
             }
-            let listed = rules
-                .properties
-                .iter()
-                .zip(&mut *found)
-                .find(|(property, _)| property.name == key);
-            let verdict = match listed {
-                Some((_, slot)) if !slot.is_empty() => repeated(),
-                Some((property, slot)) => {
-                    *slot = value;
-                    self.property(property, value)
+            let verdict = match rules.keys.position(&key) {
+                Some(position) if found[position].is_empty() => {
+                    found[position] = value;
+                    self.property(&rules.properties[position], value)
                 }
-                None if !other_keys.insert(key.clone()) => repeated(),
-                None => self.other_member(rules, &key, value),
+                Some(_) => repeated(),
+                None => self.other_member(rules, &key, value, other_keys.get_or_insert_default()),
             };
-            findings.record(verdict, |problem| problem.in_member(&key));
-        })
-        .map_err(not_json)?;
+            let place = |problem: Problem| problem.in_member(&key);
+            match rules.names.is_some() || !rules.patterns.is_empty() {
+                true => findings.record(self.by_key(rules, &key, value, verdict), place),
+                false => findings.record(verdict, place),
+            }
+        });
+        split.map_err(|reason| self.unreadable(reason))?;
         if findings.is_full() {
             return findings.verdict(text);
         }
@@ -193,7 +199,10 @@ impl Walk<'_> {
             }
         }
         for name in &rules.also_required {
-            if !other_keys.contains(name.as_str()) {
+            if !other_keys
+                .as_ref()
+                .is_some_and(|keys| keys.contains(name.as_str()))
+            {
                 findings
                     .problems
                     .push(Problem::new("is missing").in_member(name));
@@ -203,10 +212,10 @@ impl Walk<'_> {
         findings.verdict(text)
     }
 
-    #[inline]
+    #[inline(always)]
     fn property(&mut self, property: &Property, value: &str) -> Verdict {
         if value == "null" && !property.required {
-            if property.takes_null {
+            if property.is_left_null(value) {
                 return Ok(None);
             }
             if self.repair && !self.fits(property.node, value) {
@@ -216,7 +225,28 @@ impl Walk<'_> {
         self.check(property.node, value)
     }
 
-    fn other_member(&mut self, rules: &ObjectRules, key: &str, value: &str) -> Verdict {
+    #[inline(never)]
+    #[expect(clippy::ptr_arg, reason = "a borrowed key is kept without a copy")]
+    fn other_member<'t>(
+        &mut self,
+        rules: &ObjectRules,
+        key: &Cow<'t, str>,
+        value: &str,
+        seen: &mut HashSet<Cow<'t, str>>,
+    ) -> Verdict {
+        match rules.rest {
+            _ if !seen.insert(key.clone()) => repeated(),
+            _ if rules.patterns.iter().any(|entry| entry.0.is_match(key)) => Ok(None),
+            Some(id) if self.rules.nodes[id].types == Types::NONE => {
+                Err(vec![unknown_key(rules, key)])
+            }
+            id => self.check_or_anything(id, value),
+        }
+    }
+
+    /// `propertyNames` and `patternProperties`, which hold for listed properties too.
+    fn by_key(&mut self, rules: &ObjectRules, key: &str, value: &str, verdict: Verdict) -> Verdict {
+        let mut repaired = verdict?;
         if let Some(names) = rules.names {
             let name = Value::from(key).to_string();
             if !self.on_other_text(|walk| walk.fits(names, &name)) {
@@ -224,27 +254,26 @@ impl Walk<'_> {
                 return Err(vec![Problem::new(format!("the key must be {expected}"))]);
             }
         }
-        let by_pattern = rules
-            .patterns
-            .iter()
-            .find(|(pattern, _)| pattern.is_match(key));
-        match by_pattern.map(|entry| entry.1).or(rules.rest) {
-            Some(id) if self.rules.nodes[id].types == Types::NONE => {
-                Err(vec![unknown_key(rules, key)])
-            }
-            id => self.check_or_anything(id, value),
+        for (_, id) in rules.patterns.iter().filter(|entry| entry.0.is_match(key)) {
+            let again = match repaired.as_deref() {
+                None => self.check(*id, value)?,
+                Some("") => None,
+                Some(text) => self.on_other_text(|walk| walk.check(*id, text))?,
+            };
+            repaired = again.or(repaired);
         }
+        Ok(repaired)
     }
 }
 
 #[cold]
+fn repeated() -> Verdict {
+    Err(vec![Problem::new("is given twice")])
+}
+
+#[cold]
 fn unknown_key(rules: &ObjectRules, key: &str) -> Problem {
-    let names = || {
-        rules
-            .properties
-            .iter()
-            .map(|property| property.name.as_str())
-    };
+    let names = || rules.keys.all().iter().map(String::as_str);
     let patterns = rules.patterns.iter().map(|(pattern, _)| pattern.as_str());
     Problem::new(format!(
         "unknown key{}; valid keys: {}",

@@ -1,8 +1,7 @@
-//! Looks one level into a JSON text, without copying it.
+//! JSON types and texts.
 
-use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
-use std::{borrow::Cow, fmt};
+use std::borrow::Cow;
 
 /// A set of JSON types.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,6 +17,7 @@ impl Types {
     pub const STRING: Self = Self(16);
     pub const ARRAY: Self = Self(32);
     pub const OBJECT: Self = Self(64);
+    pub const CONTAINER: Self = Self(32 | 64);
     pub const ANY: Self = Self(127);
 
     pub const NAMES: [(Self, &str, &str); 7] = [
@@ -62,78 +62,10 @@ pub(super) fn valid(text: &str) -> serde_json::Result<&str> {
     serde_json::from_str::<&RawValue>(text).map(RawValue::get)
 }
 
-/// The value of a JSON string.
-#[inline]
-pub(super) fn string(text: &str) -> serde_json::Result<Cow<'_, str>> {
-    serde_json::from_str::<Key<'_>>(text).map(|key| key.0)
-}
-
-#[inline]
-pub(super) fn members<'a>(
-    text: &'a str,
-    each: impl FnMut(Cow<'a, str>, &'a str),
-) -> serde_json::Result<()> {
-    struct Members<F>(F);
-    impl<'a, F: FnMut(Cow<'a, str>, &'a str)> Visitor<'a> for Members<F> {
-        type Value = ();
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("an object")
-        }
-        #[inline]
-        fn visit_map<A: MapAccess<'a>>(mut self, mut map: A) -> Result<(), A::Error> {
-            while let Some((key, value)) = map.next_entry::<Key<'a>, &'a RawValue>()? {
-                self.0(key.0, value.get());
-            }
-            Ok(())
-        }
-    }
-    let mut reader = serde_json::Deserializer::from_str(text);
-    reader.deserialize_map(Members(each))?;
-    reader.end()
-}
-
-pub(super) fn items<'a>(text: &'a str, each: impl FnMut(&'a str)) -> serde_json::Result<()> {
-    struct Items<F>(F);
-    impl<'a, F: FnMut(&'a str)> Visitor<'a> for Items<F> {
-        type Value = ();
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("a list")
-        }
-        fn visit_seq<A: SeqAccess<'a>>(mut self, mut list: A) -> Result<(), A::Error> {
-            while let Some(item) = list.next_element::<&'a RawValue>()? {
-                self.0(item.get());
-            }
-            Ok(())
-        }
-    }
-    serde_json::Deserializer::from_str(text).deserialize_seq(Items(each))
-}
-
-/// Where `part`, a slice of `whole`, starts in it.
-pub(super) fn offset(whole: &str, part: &str) -> usize {
-    part.as_ptr().addr() - whole.as_ptr().addr()
-}
-
-/// A string that is borrowed unless it has escapes.
-struct Key<'a>(Cow<'a, str>);
-
-impl<'a> Deserialize<'a> for Key<'a> {
-    #[inline]
-    fn deserialize<D: Deserializer<'a>>(reader: D) -> Result<Self, D::Error> {
-        struct Text;
-        impl<'a> Visitor<'a> for Text {
-            type Value = Key<'a>;
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a string")
-            }
-            #[inline]
-            fn visit_borrowed_str<E>(self, text: &'a str) -> Result<Key<'a>, E> {
-                Ok(Key(Cow::Borrowed(text)))
-            }
-            fn visit_str<E>(self, text: &str) -> Result<Key<'a>, E> {
-                Ok(Key(Cow::Owned(text.to_owned())))
-            }
-        }
-        reader.deserialize_str(Text)
+/// The value of a JSON string. It is borrowed unless it has escapes.
+pub(super) fn string(text: &str) -> Option<Cow<'_, str>> {
+    match text.contains('\\') {
+        true => serde_json::from_str(text).ok().map(Cow::Owned),
+        false => Some(text.strip_prefix('"')?.strip_suffix('"')?.into()),
     }
 }

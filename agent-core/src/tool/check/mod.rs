@@ -3,16 +3,21 @@
 //! The work is done on the text itself, so digits and key order reach the function untouched.
 
 mod containers;
+mod dependent;
+mod entry;
 mod format;
 mod json;
+mod lookup;
 mod number;
 mod problem;
 mod rules;
 mod scalars;
+mod split;
+mod usual;
 mod walk;
 
 pub use problem::Problem;
-pub(super) use problem::{listed, shortened, suggestion};
+pub(super) use problem::{listed, refusal, shortened, suggestion};
 pub(crate) use problem::{parse, report};
 pub(crate) use rules::Rules;
 pub(super) use rules::pointer_of;

@@ -1,7 +1,11 @@
 //! JSON numbers, compared without rounding where they are integers.
 
+use super::{
+    json::{self, Types},
+    split,
+};
 use serde_json::Value;
-use std::{cmp::Ordering, fmt};
+use std::{cmp::Ordering, fmt, ops::RangeInclusive};
 
 /// More digits than any Rust integer has.
 const MAX_DIGITS: usize = 40;
@@ -15,13 +19,10 @@ pub(super) enum Number {
 impl Number {
     #[inline]
     pub fn parse(text: &str) -> Self {
-        match text.parse::<i64>() {
-            Ok(small) => Self::Integer(small.into()),
-            Err(_) => text.parse().map_or_else(
-                |_| Self::Float(text.parse().unwrap_or(f64::NAN)),
-                Self::Integer,
-            ),
-        }
+        text.parse().map_or_else(
+            |_| Self::Float(text.parse().unwrap_or(f64::NAN)),
+            Self::Integer,
+        )
     }
 
     pub fn of(value: &Value) -> Option<Self> {
@@ -37,10 +38,27 @@ impl Number {
             "uint32" => integers(0, u32::MAX.into()),
             "int64" | "int" => integers(i64::MIN.into(), i64::MAX.into()),
             "uint64" | "uint" => integers(0, u64::MAX.into()),
+            "int128" => integers(i128::MIN, i128::MAX),
+            "uint128" => Some((Self::Integer(0), Self::Float(u128::MAX as f64))),
             // The largest value that rounds to `f32::MAX` when printed in short form.
             "float" => floats(3.402_823_5e38),
             _ => None,
         }
+    }
+
+    /// The `i64` values within these bounds, if the bounds are integers.
+    pub fn integers_between(
+        least: Option<Self>,
+        most: Option<Self>,
+    ) -> Option<RangeInclusive<i64>> {
+        let integer = |bound, otherwise: i64| match bound {
+            None => Some(otherwise.into()),
+            Some(Self::Integer(integer)) => Some(integer),
+            Some(Self::Float(_)) => None,
+        };
+        let least = integer(least, i64::MIN)?.max(i64::MIN.into());
+        let most = integer(most, i64::MAX)?.min(i64::MAX.into());
+        Some(least.try_into().ok()?..=most.try_into().ok()?)
     }
 
     pub fn as_float(self) -> f64 {
@@ -114,28 +132,23 @@ pub(super) fn as_plain_integer(text: &str) -> Option<String> {
 }
 
 /// One text for all spellings of a value, for `enum`, `const` and `uniqueItems`.
-pub(super) fn canonical(value: &Value) -> String {
-    match value {
-        Value::Number(number) => {
-            let text = number.to_string();
-            as_plain_integer(&text).unwrap_or_else(|| Number::parse(&text).to_string())
+pub(super) fn canonical(text: &str) -> String {
+    let mut pieces = Vec::new();
+    match Types::of(text) {
+        Types::NUMBER => as_plain_integer(text).unwrap_or_else(|| Number::parse(text).to_string()),
+        Types::STRING if text.contains('\\') => {
+            json::string(text).map_or_else(|| text.to_owned(), |text| Value::from(text).to_string())
         }
-        Value::Array(items) => {
-            let items: Vec<_> = items.iter().map(canonical).collect();
-            format!("[{}]", items.join(","))
+        Types::ARRAY if split::items(text, |item| pieces.push(canonical(item))).is_ok() => {
+            format!("[{}]", pieces.join(","))
         }
-        Value::Object(members) => {
-            let member = |(key, value): (&String, _)| {
-                format!("{}:{}", Value::from(key.as_str()), canonical(value))
-            };
-            let mut members: Vec<_> = members.iter().map(member).collect();
-            members.sort();
-            format!("{{{}}}", members.join(","))
+        Types::OBJECT => {
+            _ = split::members(text, |key, value| {
+                pieces.push(format!("{}:{}", Value::from(key), canonical(value)));
+            });
+            pieces.sort();
+            format!("{{{}}}", pieces.join(","))
         }
-        other => other.to_string(),
+        _ => text.to_owned(),
     }
-}
-
-pub(super) fn canonical_text(text: &str) -> String {
-    serde_json::from_str(text).map_or_else(|_| text.to_owned(), |value| canonical(&value))
 }

@@ -1,7 +1,7 @@
 //! What is wrong with an input, worded for the model.
 
-use super::json::{self, Types};
 use serde::de::DeserializeOwned;
+use serde_path_to_error::Segment;
 use std::{borrow::Cow, fmt::Write};
 
 /// The most problems that one result lists. One more is kept, to know that there are more.
@@ -10,7 +10,7 @@ const MAX_LISTED: usize = 100;
 const MAX_QUOTED_BYTES: usize = 80;
 
 /// One thing to fix.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
     /// Such as `.stops[2].city`.
     path: String,
@@ -51,7 +51,7 @@ impl Problem {
         self
     }
 
-    pub(super) fn is_nested(&self) -> bool {
+    pub(in crate::tool) fn is_nested(&self) -> bool {
         !self.path.is_empty()
     }
 }
@@ -73,44 +73,29 @@ pub(crate) fn report(heading: &str, problems: &[Problem]) -> String {
 /// Parses checked JSON. A type can still refuse a value, and then the problem says where it is.
 #[inline]
 pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
-    serde_json::from_str(text).map_err(|error| located(text, &error))
+    serde_json::from_str(text)
+        .map_err(|error| refusal::<T>(text).unwrap_or_else(|| Problem::from_serde(&error)))
 }
 
+/// Why `T` cannot be parsed from the text. Following the path is slower, so it is a second pass.
 #[cold]
-fn located(text: &str, error: &serde_json::Error) -> Problem {
-    let lines_before = text
-        .split_inclusive('\n')
-        .take(error.line().saturating_sub(1));
-    let position = lines_before.map(str::len).sum::<usize>() + error.column();
-    let mut problem = Problem::from_serde(error);
-    let mut inside = text;
-    // serde stops at the end of the value that it refused, or just past it.
-    let holds = |part: &str| {
-        let start = json::offset(text, part);
-        start < position && position <= start + part.len()
+pub(in crate::tool) fn refusal<T: DeserializeOwned>(text: &str) -> Option<Problem> {
+    let mut reader = serde_json::Deserializer::from_str(text);
+    Some(located(
+        &serde_path_to_error::deserialize::<_, T>(&mut reader).err()?,
+    ))
+}
+
+fn located(error: &serde_path_to_error::Error<serde_json::Error>) -> Problem {
+    let inside = |problem: Problem, step: &Segment| match step {
+        Segment::Seq { index } => problem.in_item(*index),
+        Segment::Map { key } | Segment::Enum { variant: key } => problem.in_member(key),
+        Segment::Unknown => problem,
     };
-    for _ in 0..super::walk::MAX_DEPTH {
-        let mut found = None;
-        let mut index = 0;
-        _ = match Types::of(inside) {
-            Types::OBJECT => json::members(inside, |key, value| {
-                if holds(value) {
-                    found = Some((format!(".{}", shortened(&key)), value));
-                }
-            }),
-            Types::ARRAY => json::items(inside, |item| {
-                if holds(item) {
-                    found = Some((format!("[{index}]"), item));
-                }
-                index += 1;
-            }),
-            _ => break,
-        };
-        let Some((step, part)) = found else { break };
-        problem.path.push_str(&step);
-        inside = part;
-    }
-    problem
+    error
+        .path()
+        .iter()
+        .rfold(Problem::from_serde(error.inner()), inside)
 }
 
 fn cut(text: &str, max_bytes: usize) -> Cow<'_, str> {
@@ -121,7 +106,12 @@ fn cut(text: &str, max_bytes: usize) -> Cow<'_, str> {
 }
 
 pub(in crate::tool) fn shortened(text: &str) -> Cow<'_, str> {
-    cut(text, MAX_QUOTED_BYTES)
+    let short = cut(text, MAX_QUOTED_BYTES);
+    // Each problem is one line.
+    match short.contains(char::is_control) {
+        true => short.replace(char::is_control, " ").into(),
+        false => short,
+    }
 }
 
 pub(in crate::tool) fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {

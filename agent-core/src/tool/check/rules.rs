@@ -3,24 +3,30 @@
 use super::{
     format::Format,
     json::Types,
+    lookup::Lookup,
     number::{Number, canonical},
+    usual::UsualKeys,
 };
 use crate::tool::schema::{Object, note, properties_in_order, strings};
 use regex_lite::Regex;
 use serde_json::Value;
-use std::collections::HashMap;
+use std::{
+    collections::{BTreeSet, HashMap},
+    ops::RangeInclusive,
+};
 
 /// A position in [`Rules::nodes`]. The root is first.
 pub(super) type Id = usize;
 
 pub(crate) struct Rules {
     pub(super) nodes: Vec<Node>,
+    pub(super) usual_keys: Option<UsualKeys>,
 }
 
 pub(super) struct Node {
     pub types: Types,
     /// The canonical text of each value of `enum` or `const`.
-    pub values: Option<Vec<String>>,
+    pub values: Option<Lookup>,
     pub number: NumberRules,
     pub string: Option<StringRules>,
     pub list: ListRules,
@@ -37,6 +43,8 @@ pub(super) struct NumberRules {
     pub step: Option<Number>,
     /// Whether any of the above is set.
     pub bounded: bool,
+    /// The same rules for an `i64`, where they come to a plain range.
+    pub integers: Option<RangeInclusive<i64>>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -63,6 +71,8 @@ pub(super) struct ListRules {
 #[derive(Default)]
 pub(super) struct ObjectRules {
     pub properties: Vec<Property>,
+    /// The name of each property.
+    pub keys: Lookup,
     /// Required keys that `properties` does not list.
     pub also_required: Vec<String>,
     pub patterns: Vec<(Regex, Id)>,
@@ -90,6 +100,12 @@ pub(super) enum Combination {
         then: Option<Id>,
         otherwise: Option<Id>,
     },
+    /// An object with this key must also fit this schema.
+    WithKey(String, Id),
+    /// An object with this key must also have these.
+    Requires(String, Vec<String>),
+    /// The schema for the members or items that no other keyword covers.
+    Unevaluated(Types, Id),
 }
 
 impl Rules {
@@ -104,7 +120,8 @@ impl Rules {
         while let Some(schema) = compiler.schemas.get(nodes.len()) {
             nodes.push(compiler.node(schema)?);
         }
-        Ok(Self { nodes })
+        let usual_keys = nodes.first().and_then(UsualKeys::of);
+        Ok(Self { nodes, usual_keys })
     }
 
     /// The name of the root's property at this position.
@@ -161,10 +178,14 @@ impl<'a> Compiler<'a> {
             other => return Err(format!("`{other}` is not a draft 2020-12 schema")),
         };
         check_keyword_types(schema)?;
-        let values = match (schema.get("const"), schema.get("enum")) {
-            (Some(only), _) => Some(vec![canonical(only)]),
-            (_, Some(Value::Array(values))) => Some(values.iter().map(canonical).collect()),
-            _ => None,
+        let spelled = |value: &Value| canonical(&value.to_string());
+        let only = schema.get("const").map(spelled);
+        let values = match schema.get("enum").and_then(Value::as_array) {
+            Some(values) => {
+                let allowed = |value: &String| only.as_ref().is_none_or(|only| only == value);
+                Some(values.iter().map(spelled).filter(allowed).collect())
+            }
+            None => only.map(|only| Lookup::from_iter([only])),
         };
         Ok(Node {
             types: types(schema)?,
@@ -192,14 +213,13 @@ impl<'a> Compiler<'a> {
     }
 
     fn object_rules(&mut self, schema: &'a Object) -> Result<ObjectRules, String> {
-        let mut required = strings(schema, "required");
+        let mut required = BTreeSet::from_iter(strings(schema, "required"));
         let mut properties = Vec::new();
         for (name, property) in properties_in_order(schema) {
-            let position = required.iter().position(|required| required == name);
             properties.push(Property {
                 name: name.clone(),
                 node: self.id(property),
-                required: position.map(|position| required.remove(position)).is_some(),
+                required: required.remove(name.as_str()),
                 takes_null: property.get(note::TAKES_NULL).is_some(),
             });
         }
@@ -210,6 +230,10 @@ impl<'a> Compiler<'a> {
             }
         }
         Ok(ObjectRules {
+            keys: properties
+                .iter()
+                .map(|property| property.name.clone())
+                .collect(),
             properties,
             also_required: required.into_iter().map(String::from).collect(),
             patterns,
@@ -245,11 +269,35 @@ impl<'a> Compiler<'a> {
                 otherwise,
             });
         }
+        if let Some(Value::Object(by_key)) = schema.get("dependentRequired") {
+            for key in by_key.keys() {
+                let others = strings(by_key, key).into_iter().map(String::from);
+                combinations.push(Combination::Requires(key.clone(), others.collect()));
+            }
+        }
+        if let Some(Value::Object(by_key)) = schema.get("dependentSchemas") {
+            for (key, dependent) in by_key {
+                combinations.push(Combination::WithKey(key.clone(), self.id(dependent)));
+            }
+        }
+        for (keyword, kind) in [
+            ("unevaluatedProperties", Types::OBJECT),
+            ("unevaluatedItems", Types::ARRAY),
+        ] {
+            let rest = self.one(schema, keyword);
+            combinations.extend(rest.map(|rest| Combination::Unevaluated(kind, rest)));
+        }
         Ok(combinations)
     }
 }
 
 impl Node {
+    /// Whether checking a value of this kind involves other nodes.
+    #[inline]
+    pub fn is_compound(&self, kind: Types) -> bool {
+        kind.overlaps(Types::CONTAINER) || !self.combinations.is_empty()
+    }
+
     pub fn of(types: Types) -> Self {
         Self {
             types,
@@ -260,6 +308,23 @@ impl Node {
             object: ObjectRules::default(),
             combinations: Vec::new(),
         }
+    }
+}
+
+impl Property {
+    /// Whether the value is a `null` that the Rust type reads, though the schema does not say so.
+    #[inline]
+    pub fn is_left_null(&self, value: &str) -> bool {
+        self.takes_null && !self.required && value == "null"
+    }
+}
+
+impl ObjectRules {
+    /// Whether one of these rules gives a schema for the key.
+    pub fn covers(&self, key: &str) -> bool {
+        self.rest.is_some()
+            || self.keys.position(key).is_some()
+            || self.patterns.iter().any(|entry| entry.0.is_match(key))
     }
 }
 
@@ -283,6 +348,8 @@ fn check_keyword_types(schema: &Object) -> Result<(), String> {
             "minLength" | "maxLength" | "minItems" | "maxItems" => value.is_number(),
             "description" | "pattern" | "format" | "$ref" => value.is_string(),
             "type" => value.is_string() || value.is_array(),
+            "multipleOf" => value.as_f64().is_some_and(|step| step > 0.0),
+            "$dynamicRef" => return Err("`$dynamicRef` cannot be enforced; use `$ref`".into()),
             _ => true,
         };
         if !fits {
@@ -322,7 +389,12 @@ fn number_rules(schema: &Object) -> NumberRules {
     ];
     let [least, most, above, below, step] = bounds;
     let bounded = bounds.iter().any(Option::is_some);
+    let integers = match [above, below, step] {
+        [None, None, None] => Number::integers_between(least, most),
+        _ => None,
+    };
     NumberRules {
+        integers,
         least,
         most,
         above,

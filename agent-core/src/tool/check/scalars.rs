@@ -2,38 +2,77 @@
 
 use super::{
     json::{self, Types},
-    number::{Number, canonical_text, is_surely_finite},
+    lookup::Lookup,
+    number::{Number, canonical, is_plain_integer, is_surely_finite},
     problem::{Problem, listed, suggestion},
-    rules::{Combination, Length, Node, NumberRules, Rules, StringRules},
+    rules::{Combination, Id, Length, Node, NumberRules, Rules, StringRules},
 };
 
+const MAX_CHOICES: usize = 30;
+
 impl Node {
-    #[inline]
-    pub(super) fn allows_value(&self, text: &str) -> bool {
-        self.values.as_ref().is_none_or(|values| {
-            let among = |text: &str| values.iter().any(|value| value == text);
-            // A string without escapes has only one spelling.
-            let has_other_spellings = || !text.starts_with('"') || text.contains('\\');
-            among(text) || has_other_spellings() && among(&canonical_text(text))
-        })
+    /// Whether the value has a type that the node allows, spelled as Rust reads that type.
+    #[inline(always)]
+    pub(super) fn allows_type(&self, kind: Types, text: &str) -> bool {
+        self.types.overlaps(kind)
+            && (kind != Types::NUMBER
+                || self.types.overlaps(Types::FRACTION)
+                || is_plain_integer(text))
     }
 
-    #[cold]
-    pub(super) fn wrong_value(&self, expected: &str, text: &str) -> Problem {
-        let values = self.values.iter().flatten();
-        let names = values.filter_map(|value| value.strip_prefix('"')?.strip_suffix('"'));
-        let hint = suggestion(text.trim_matches('"'), names);
-        Problem::expected(&format!("{expected}{hint}"), text)
+    /// Whether the value keeps the rules for numbers, strings and fixed values.
+    #[inline(always)]
+    pub(super) fn allows(&self, kind: Types, text: &str) -> bool {
+        let in_bounds = match kind {
+            Types::NUMBER => self.number.allow(text),
+            Types::STRING => self.string.as_ref().is_none_or(|rules| rules.allow(text)),
+            _ => true,
+        };
+        in_bounds && self.allows_value(text)
+    }
+
+    #[inline(always)]
+    pub(super) fn allows_value(&self, text: &str) -> bool {
+        self.values
+            .as_ref()
+            .is_none_or(|values| values.position(text).is_some() || is_respelling_of(values, text))
+    }
+
+    /// The types that its rules are about, for a schema that names none.
+    fn constrained_types(&self) -> Types {
+        let has_keys = !self.object.properties.is_empty();
+        let constrained = [
+            (Types::NUMBER, self.number.bounded),
+            (Types::STRING, self.string.is_some()),
+            (
+                Types::ARRAY,
+                self.list.length != Length::default() || self.list.rest.is_some(),
+            ),
+            (Types::OBJECT, has_keys),
+        ];
+        let types = constrained.into_iter().filter(|entry| entry.1);
+        types.fold(Types::NONE, |all, entry| all.with(entry.0))
+    }
+
+    /// The values of `enum` or `const`, as JSON.
+    pub(super) fn fixed_values(&self) -> Option<&[String]> {
+        self.values.as_ref().map(Lookup::all)
     }
 }
 
 impl NumberRules {
-    #[inline]
+    #[inline(always)]
     pub(super) fn allow(&self, text: &str) -> bool {
         if !self.bounded && is_surely_finite(text) {
             return true;
         }
-        let number = Number::parse(text);
+        match (&self.integers, text.parse()) {
+            (Some(range), Ok(integer)) => range.contains(&integer),
+            _ => self.allow_any(Number::parse(text)),
+        }
+    }
+
+    fn allow_any(&self, number: Number) -> bool {
         !matches!(number, Number::Float(float) if !float.is_finite())
             && self.least.is_none_or(|least| number >= least)
             && self.most.is_none_or(|most| number <= most)
@@ -62,7 +101,7 @@ impl NumberRules {
 
 impl StringRules {
     pub(super) fn allow(&self, text: &str) -> bool {
-        json::string(text).is_ok_and(|value| {
+        json::string(text).is_some_and(|value| {
             self.length.allows(value.chars().count())
                 && self
                     .pattern
@@ -93,6 +132,10 @@ impl StringRules {
 
 impl Length {
     pub(super) fn words(self, unit: &str) -> String {
+        let unit = match (self.least, self.most) {
+            (..=1, Some(1)) => unit.trim_end_matches('s'),
+            _ => unit,
+        };
         match (self.least, self.most) {
             (0, None) => String::new(),
             (least, None) => format!(" of {least} or more {unit}"),
@@ -110,28 +153,55 @@ impl Rules {
         self.words(node, 3)
     }
 
+    #[cold]
+    pub(super) fn does_not_fit(&self, node: &Node, text: &str) -> Problem {
+        wrong_value(&self.expectation(node), [node], text)
+    }
+
+    #[cold]
+    pub(super) fn is_banned(&self, banned: &Node, text: &str) -> Problem {
+        match banned.values.is_some() || banned.types != Types::ANY {
+            true => Problem::new(format!("must not be {}", self.expectation(banned))),
+            false => Problem::expected("a value that does not match the schema under `not`", text),
+        }
+    }
+
+    #[cold]
+    pub(super) fn fits_no_branch(&self, branches: &[Id], text: &str) -> Problem {
+        let nodes = branches.iter().map(|id| &self.nodes[*id]);
+        wrong_value(&self.choices(branches, 3), nodes, text)
+    }
+
+    fn choices(&self, branches: &[Id], levels: usize) -> String {
+        let words = |id: &Id| self.words(&self.nodes[*id], levels - 1);
+        let mut choices: Vec<_> = branches.iter().take(MAX_CHOICES).map(words).collect();
+        choices.dedup();
+        choices.extend((branches.len() > MAX_CHOICES).then(|| "…".to_owned()));
+        choices.join(", or ")
+    }
+
     fn words(&self, node: &Node, levels: usize) -> String {
-        match node.values.as_deref() {
+        match node.fixed_values() {
             Some([only]) => return only.clone(),
             Some(values) => return format!("one of {}", listed(values.iter().map(String::as_str))),
             None if node.types == Types::NONE => return "nothing here".into(),
-            None if node.types != Types::ANY => return self.type_words(node, levels),
+            None if node.types != Types::ANY => return self.type_words(node, node.types, levels),
+            None if node.constrained_types() != Types::NONE => {
+                return self.type_words(node, node.constrained_types(), levels);
+            }
             None => {}
         }
-        let inner = |id: &usize| self.words(&self.nodes[*id], levels - 1);
         match node.combinations.first() {
-            Some(Combination::Also(id)) if levels > 0 => inner(id),
+            Some(Combination::Also(id)) if levels > 0 => self.words(&self.nodes[*id], levels - 1),
             Some(Combination::Union { branches, .. }) if levels > 0 => {
-                let mut choices: Vec<_> = branches.iter().take(30).map(inner).collect();
-                choices.dedup();
-                choices.join(", or ")
+                self.choices(branches, levels)
             }
+            Some(Combination::Not(_)) => "another value".into(),
             _ => "a finite JSON value".into(),
         }
     }
 
-    fn type_words(&self, node: &Node, levels: usize) -> String {
-        let mut remaining = node.types;
+    fn type_words(&self, node: &Node, mut remaining: Types, levels: usize) -> String {
         let mut choices = Vec::new();
         for (types, _, words) in Types::NAMES {
             if remaining.with(types) != remaining {
@@ -146,7 +216,7 @@ impl Rules {
                     .as_ref()
                     .map(StringRules::words)
                     .unwrap_or_default(),
-                Types::ARRAY => node.list.length.words("items"),
+                Types::ARRAY => self.item_words(node, levels),
                 Types::OBJECT => self.required_words(node, levels),
                 _ => String::new(),
             };
@@ -155,21 +225,45 @@ impl Rules {
         choices.join(" or ")
     }
 
+    fn item_words(&self, node: &Node, levels: usize) -> String {
+        let mut words = node.list.length.words("items");
+        let item = node.list.rest.map(|id| &self.nodes[id]);
+        if let Some(item) = item.filter(|_| levels > 2 && node.list.leading.is_empty()) {
+            words += &format!(", each {}", self.words(item, levels - 1));
+        }
+        words
+    }
+
     fn required_words(&self, node: &Node, levels: usize) -> String {
         let required = node
             .object
             .properties
             .iter()
             .filter(|property| property.required);
-        let keys = required.map(
-            |property| match self.nodes[property.node].values.as_deref() {
-                Some([tag]) if levels > 0 => format!("`{}`: {tag}", property.name),
-                _ => format!("`{}`", property.name),
-            },
-        );
+        let keys = required.map(|property| match self.nodes[property.node].fixed_values() {
+            Some([tag]) if levels > 0 => format!("`{}`: {tag}", property.name),
+            _ => format!("`{}`", property.name),
+        });
         match keys.collect::<Vec<_>>().join(", ") {
             keys if keys.is_empty() => keys,
             keys => format!(" with {keys}"),
         }
     }
+}
+
+fn wrong_value<'n>(
+    expected: &str,
+    nodes: impl IntoIterator<Item = &'n Node>,
+    text: &str,
+) -> Problem {
+    let values = nodes.into_iter().filter_map(Node::fixed_values).flatten();
+    let names = values.filter_map(|value| value.strip_prefix('"')?.strip_suffix('"'));
+    let hint = suggestion(text.trim_matches('"'), names);
+    Problem::expected(&format!("{expected}{hint}"), text)
+}
+
+#[cold]
+fn is_respelling_of(values: &Lookup, text: &str) -> bool {
+    // A string without escapes has only one spelling.
+    (!text.starts_with('"') || text.contains('\\')) && values.position(&canonical(text)).is_some()
 }

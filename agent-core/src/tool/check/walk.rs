@@ -1,15 +1,15 @@
 //! Checks one value against one node: its type, its repair, and unions.
 
 use super::{
+    dependent::{has_key, require},
     json::{self, Types},
-    number::{as_plain_integer, is_plain_integer},
+    number::as_plain_integer,
     problem::Problem,
     rules::{Combination, Id, Node, Rules},
+    split::{self, MAX_DEPTH, Unreadable},
 };
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
-const MAX_BYTES: usize = 32 << 20;
-pub(super) const MAX_DEPTH: usize = 64;
 /// A schema can refer to itself without the input getting any deeper.
 const MAX_COMBINATION_DEPTH: usize = 4 * MAX_DEPTH;
 /// How often JSON may be wrapped in a string inside such a string.
@@ -18,92 +18,20 @@ const MAX_WRAPPING: usize = 3;
 /// `Ok(None)` if the value fits, and `Ok(Some(text))` if that repaired form of it does.
 pub(super) type Verdict = Result<Option<String>, Vec<Problem>>;
 
-/// Gets the checked text, and each root property's part of it (empty if absent).
-type Accept<'a, T> = dyn FnMut(&str, &[&str]) -> Result<T, Problem> + 'a;
-
-impl Rules {
-    /// Checks the arguments of a call, and hands them on if they fit or can be repaired.
-    #[inline]
-    pub fn arguments<T>(&self, text: &str, accept: &mut Accept<'_, T>) -> Result<T, Vec<Problem>> {
-        self.checked_arguments(text, true, accept)
-    }
-
-    fn checked_arguments<T>(
-        &self,
-        text: &str,
-        repair: bool,
-        accept: &mut Accept<'_, T>,
-    ) -> Result<T, Vec<Problem>> {
-        let root = &self.nodes[0];
-        let text = if text.is_empty() { "{}" } else { text };
-        let (mut few, mut many) = Default::default();
-        let found = super::containers::slots(root, &mut few, &mut many);
-        let repaired = if text.starts_with('{') && root.combinations.is_empty() {
-            within_size(text)?;
-            let mut walk = Walk::new(self, repair);
-            let verdict = walk.object(root, text, found);
-            walk.finish(verdict)?
-        } else {
-            let checked = self.value(text)?;
-            if !root.combinations.is_empty() {
-                return accept(&checked, &[]).map_err(|problem| vec![problem]);
-            }
-            Some(checked)
-        };
-        match repaired {
-            None => accept(text, found).map_err(|problem| vec![problem]),
-            Some(repaired) => self.checked_arguments(&repaired, false, accept),
-        }
-    }
-
-    /// Checks any value against the root, and gives it as it should be parsed.
-    pub fn value(&self, text: &str) -> Result<String, Vec<Problem>> {
-        self.value_at(0, text)
-    }
-
-    /// Checks the default of the root's property at this position.
-    pub fn default(&self, position: usize, text: &str) -> Result<String, Vec<Problem>> {
-        self.value_at(self.nodes[0].object.properties[position].node, text)
-    }
-
-    fn value_at(&self, id: Id, text: &str) -> Result<String, Vec<Problem>> {
-        within_size(text)?;
-        let text = json::valid(text).map_err(not_json)?;
-        let mut walk = Walk::new(self, true);
-        let verdict = walk.check(id, text);
-        Ok(walk.finish(verdict)?.unwrap_or_else(|| text.to_owned()))
-    }
-}
-
-#[inline]
-fn within_size(text: &str) -> Result<(), Vec<Problem>> {
-    match text.len() {
-        size if size > MAX_BYTES => Err(vec![Problem::new(format!(
-            "the input has {size} bytes; the limit is {MAX_BYTES}"
-        ))]),
-        _ => Ok(()),
-    }
-}
-
-#[cold]
-pub(super) fn not_json(error: serde_json::Error) -> Vec<Problem> {
-    vec![Problem::new(format!("not valid JSON: {error}"))]
-}
-
 pub(super) struct Walk<'r> {
     pub rules: &'r Rules,
     pub repair: bool,
     depth: usize,
     combination_depth: usize,
     wrapping: usize,
-    too_deep: bool,
+    pub too_deep: bool,
     /// Verdicts on containers by union, place and mode. Nested unions would cost 2^depth without.
-    remembered: BTreeMap<(usize, usize, bool), Verdict>,
+    remembered: FxHashMap<(usize, usize, bool), Verdict>,
 }
 
 impl<'r> Walk<'r> {
     #[inline]
-    fn new(rules: &'r Rules, repair: bool) -> Self {
+    pub fn new(rules: &'r Rules, repair: bool) -> Self {
         Self {
             rules,
             repair,
@@ -111,62 +39,61 @@ impl<'r> Walk<'r> {
             combination_depth: 0,
             wrapping: 0,
             too_deep: false,
-            remembered: BTreeMap::new(),
-        }
-    }
-
-    #[inline]
-    fn finish(self, verdict: Verdict) -> Verdict {
-        if self.too_deep {
-            let message =
-                format!("the input is nested too deeply; the limit is {MAX_DEPTH} levels");
-            return Err(vec![Problem::new(message)]);
-        }
-        verdict
-    }
-
-    #[inline]
-    pub fn check(&mut self, id: Id, text: &str) -> Verdict {
-        self.node(&self.rules.nodes[id], text)
-    }
-
-    /// Whether the value fits as it is.
-    pub fn fits(&mut self, id: Id, text: &str) -> bool {
-        let repair = std::mem::replace(&mut self.repair, false);
-        let fits = self.check(id, text).is_ok();
-        self.repair = repair;
-        fits
-    }
-
-    pub fn node(&mut self, node: &Node, text: &str) -> Verdict {
-        let kind = Types::of(text);
-        let has_type = node.types.overlaps(kind)
-            && (kind != Types::NUMBER
-                || node.types.overlaps(Types::FRACTION)
-                || is_plain_integer(text));
-        if !has_type {
-            return self.convert(node, text);
-        }
-        let repaired = match kind {
-            Types::OBJECT | Types::ARRAY => self.container(node, text)?,
-            Types::NUMBER if !node.number.allow(text) => return self.refuse(node, text),
-            Types::STRING if node.string.as_ref().is_some_and(|rules| !rules.allow(text)) => {
-                return self.refuse(node, text);
-            }
-            _ => None,
-        };
-        if !node.allows_value(repaired.as_deref().unwrap_or(text)) {
-            return self.refuse(node, text);
-        }
-        match node.combinations.is_empty() {
-            true => Ok(repaired),
-            false => self.combinations(node, text, repaired),
+            remembered: FxHashMap::default(),
         }
     }
 
     #[cold]
+    pub fn unreadable(&mut self, reason: Unreadable) -> Vec<Problem> {
+        self.too_deep |= matches!(reason, Unreadable::TooDeep);
+        vec![Problem::new("has a key that is not valid Unicode")]
+    }
+
+    #[inline(always)]
+    pub fn check(&mut self, id: Id, text: &str) -> Verdict {
+        self.node(&self.rules.nodes[id], text)
+    }
+
+    /// Checks with no repair but the spelling of integers, which to a schema are the same value.
+    pub fn as_it_is(&mut self, id: Id, text: &str) -> Verdict {
+        let repair = std::mem::replace(&mut self.repair, false);
+        let verdict = self.check(id, text);
+        self.repair = repair;
+        verdict
+    }
+
+    pub fn fits(&mut self, id: Id, text: &str) -> bool {
+        self.as_it_is(id, text).is_ok()
+    }
+
+    #[inline(always)]
+    pub fn node(&mut self, node: &Node, text: &str) -> Verdict {
+        let kind = Types::of(text);
+        if !node.allows_type(kind, text) {
+            self.convert(node, text)
+        } else if node.is_compound(kind) {
+            self.compound(node, kind, text)
+        } else if node.allows(kind, text) {
+            Ok(None)
+        } else {
+            self.refuse(node, text)
+        }
+    }
+
+    fn compound(&mut self, node: &Node, kind: Types, text: &str) -> Verdict {
+        let repaired = match kind.overlaps(Types::CONTAINER) {
+            true => self.container(node, text)?,
+            false => None,
+        };
+        if !node.allows(kind, repaired.as_deref().unwrap_or(text)) {
+            return self.refuse(node, text);
+        }
+        self.combinations(node, text, repaired)
+    }
+
+    #[cold]
     fn refuse(&self, node: &Node, text: &str) -> Verdict {
-        Err(vec![node.wrong_value(&self.rules.expectation(node), text)])
+        Err(vec![self.rules.does_not_fit(node, text)])
     }
 
     fn container(&mut self, node: &Node, text: &str) -> Verdict {
@@ -185,12 +112,7 @@ impl<'r> Walk<'r> {
         let verdict = if text.starts_with('[') {
             self.list(node, text)
         } else {
-            let (mut few, mut many) = Default::default();
-            self.object(
-                node,
-                text,
-                super::containers::slots(node, &mut few, &mut many),
-            )
+            self.object(node, text)
         };
         self.depth -= 1;
         verdict
@@ -200,9 +122,10 @@ impl<'r> Walk<'r> {
     #[cold]
     fn convert(&mut self, node: &Node, text: &str) -> Verdict {
         let converted = match Types::of(text) {
-            _ if !self.repair => None,
             Types::NUMBER if node.types.overlaps(Types::INTEGER) => as_plain_integer(text),
-            Types::STRING if self.wrapping < MAX_WRAPPING => unwrapped(text, node.types),
+            Types::STRING if self.repair && self.wrapping < MAX_WRAPPING => {
+                unwrapped(text, node.types)
+            }
             _ => None,
         };
         let Some(converted) = converted else {
@@ -251,7 +174,7 @@ impl<'r> Walk<'r> {
         }
         let verdict = self.combination(node, combination, text);
         if is_outermost {
-            self.remembered.clear();
+            self.remembered = FxHashMap::default();
         } else {
             self.remembered.insert(key, verdict.clone());
         }
@@ -264,9 +187,9 @@ impl<'r> Walk<'r> {
             Combination::Union {
                 branches,
                 exactly_one,
-            } => self.union(node, branches, *exactly_one, text),
+            } => self.union(branches, *exactly_one, text),
             Combination::Not(id) if self.fits(*id, text) => {
-                Err(vec![Problem::expected("another value", text)])
+                Err(vec![self.rules.is_banned(&self.rules.nodes[*id], text)])
             }
             Combination::Not(_) => Ok(None),
             Combination::If {
@@ -281,10 +204,14 @@ impl<'r> Walk<'r> {
                 };
                 branch.map_or(Ok(None), |id| self.check(id, text))
             }
+            Combination::WithKey(key, id) if has_key(text, key) => self.check(*id, text),
+            Combination::WithKey(..) => Ok(None),
+            Combination::Requires(key, others) => require(key, others, text),
+            Combination::Unevaluated(kind, rest) => self.unevaluated(node, *kind, *rest, text),
         }
     }
 
-    fn union(&mut self, node: &Node, branches: &[Id], exactly_one: bool, text: &str) -> Verdict {
+    fn union(&mut self, branches: &[Id], exactly_one: bool, text: &str) -> Verdict {
         let likely = self.rules.likely_branches(branches, text);
         if let [only] = likely[..] {
             let verdict = self.check(only, text);
@@ -292,16 +219,19 @@ impl<'r> Walk<'r> {
                 return verdict;
             }
         }
-        let fitting = likely.iter().filter(|id| self.fits(**id, text));
-        match fitting.take(1 + usize::from(exactly_one)).count() {
-            0 => {}
-            1 => return Ok(None),
-            _ => {
-                return Err(vec![Problem::expected(
-                    "a value that fits only one form",
-                    text,
-                )]);
+        let mut fitting = Vec::new();
+        for id in &likely {
+            match self.as_it_is(*id, text) {
+                Ok(None) if !exactly_one => return Ok(None),
+                verdict => fitting.extend(verdict),
             }
+        }
+        if exactly_one && fitting.len() > 1 {
+            let expected = "a value that fits only one form";
+            return Err(vec![Problem::expected(expected, text)]);
+        }
+        if let Some(respelled) = fitting.into_iter().next() {
+            return Ok(respelled);
         }
         // A string may stand for a value of any branch.
         let tried = if text.starts_with('"') {
@@ -318,7 +248,7 @@ impl<'r> Walk<'r> {
                 Err(problems) => nearest = Some(problems),
             }
         }
-        nearest.map_or_else(|| self.refuse(node, text), Err)
+        nearest.map_or_else(|| Err(vec![self.rules.fits_no_branch(branches, text)]), Err)
     }
 }
 
@@ -327,12 +257,15 @@ impl Rules {
     fn likely_branches(&self, branches: &[Id], text: &str) -> Vec<Id> {
         let kind = Types::of(text);
         let mut likely = branches.to_vec();
-        likely.retain(|id| self.nodes[*id].types.overlaps(kind));
+        likely.retain(|id| {
+            let branch = &self.nodes[*id];
+            branch.types.overlaps(kind) && (kind != Types::STRING || branch.allows_value(text))
+        });
         if kind != Types::OBJECT || likely.len() < 2 {
             return likely;
         }
         let mut members = Vec::new();
-        _ = json::members(text, |key, value| members.push((key, value)));
+        _ = split::members(text, |key, value| members.push((key, value)));
         likely.retain(|id| {
             let properties = &self.nodes[*id].object.properties;
             properties
@@ -341,7 +274,7 @@ impl Rules {
                 .all(|property| {
                     let rules = &self.nodes[property.node];
                     let is_tag =
-                        matches!(rules.values.as_deref(), Some([tag]) if tag.starts_with('"'));
+                        matches!(rules.fixed_values(), Some([tag]) if tag.starts_with('"'));
                     match members.iter().find(|(key, _)| *key == property.name) {
                         Some((_, value)) => !is_tag || rules.allows_value(value),
                         None => !is_tag && properties.len() > 1,
@@ -354,7 +287,7 @@ impl Rules {
 
 /// The JSON inside a string, if it is all of the string and of a wanted type.
 fn unwrapped(text: &str, wanted: Types) -> Option<String> {
-    let inner = json::string(text).ok()?;
+    let inner = json::string(text)?;
     let inner = json::valid(&inner).ok()?;
     let kind = Types::of(inner);
     (kind != Types::NULL && wanted.overlaps(kind)).then(|| inner.to_owned())

@@ -1,7 +1,7 @@
 //! What a parameter's type must be able to do, for each kind of parameter.
 
-use super::{BoundState, Call, Parameter, Parameters, Problem};
-use crate::tool::check;
+use super::{BoundState, Call, Parameter, Parameters, piece::Piece};
+use crate::tool::check::refusal;
 use schemars::JsonSchema;
 use serde::{
     Serialize,
@@ -21,23 +21,25 @@ use std::{
 )]
 pub trait Argument: Sized {
     fn describe<'a>(parameters: &'a mut Parameters, name: &'static str) -> &'a mut Parameter;
-    fn take(call: &mut Call<'_>) -> Result<Self, Problem>;
+    fn take(call: &mut Call<'_>) -> Option<Self>;
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: DeserializeOwned + JsonSchema> Argument for T {
     fn describe<'a>(parameters: &'a mut Parameters, name: &'static str) -> &'a mut Parameter {
         let schema = parameters.generator.subschema_for::<T>();
-        parameters.add(name, schema.to_value(), T::deserialize(Absent).is_ok())
+        let is_option = T::deserialize(Absent).is_ok();
+        parameters.add(name, schema.to_value(), is_option, refusal::<T>)
     }
 
     #[inline]
-    fn take(call: &mut Call<'_>) -> Result<Self, Problem> {
-        let value = match call.next_text() {
-            Some(text) => check::parse(text),
-            None => T::deserialize(Absent).map_err(|_| Problem::new("is missing")),
+    fn take(call: &mut Call<'_>) -> Option<Self> {
+        let Some(text) = call.next_text() else {
+            return T::deserialize(Absent).ok();
         };
-        value.map_err(|problem| call.in_last_argument(problem))
+        T::deserialize(Piece(text))
+            .map_err(|_| call.refuse(text))
+            .ok()
     }
 }
 
@@ -139,13 +141,13 @@ impl<T: From<&'static str>> TextDefault for T {
     note = "use `Arc` for `Rc`, and `Mutex` for `RefCell`"
 )]
 pub trait Shared {
-    fn state(call: &Call<'_>, position: usize) -> Result<Arc<Self>, Problem>;
+    fn state(call: &Call<'_>, position: usize) -> Option<Arc<Self>>;
     fn erase(state: Arc<Self>) -> BoundState;
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: ?Sized + Send + Sync + 'static> Shared for T {
-    fn state(call: &Call<'_>, position: usize) -> Result<Arc<T>, Problem> {
+    fn state(call: &Call<'_>, position: usize) -> Option<Arc<T>> {
         call.state(position)
     }
 
@@ -161,7 +163,7 @@ impl<T: ?Sized + Send + Sync + 'static> Shared for T {
 )]
 pub trait ContextValue {
     fn need() -> (TypeId, &'static str);
-    fn context(call: &Call<'_>) -> Result<Arc<Self>, Problem>;
+    fn context(call: &Call<'_>) -> Option<Arc<Self>>;
 }
 
 #[diagnostic::do_not_recommend]
@@ -170,7 +172,7 @@ impl<T: Send + Sync + 'static> ContextValue for T {
         (TypeId::of::<T>(), type_name::<T>())
     }
 
-    fn context(call: &Call<'_>) -> Result<Arc<T>, Problem> {
+    fn context(call: &Call<'_>) -> Option<Arc<T>> {
         call.context()
     }
 }
@@ -198,3 +200,26 @@ state!(
     <T> for T => T, <T: ?Sized> for Arc<T> => T, <T: ?Sized> for Box<T> => T, <T> for Vec<T> => [T],
     for String => str, for &str => str, for PathBuf => Path, for &Path => Path
 );
+
+#[diagnostic::do_not_recommend]
+impl<T> State<Arc<T>> for T {
+    fn share(self) -> Arc<Arc<T>> {
+        Arc::new(Arc::new(self))
+    }
+}
+
+/// A `#[state]` or `#[context]` parameter that is not a reference gets a clone for each call.
+#[diagnostic::on_unimplemented(
+    message = "each call would need its own clone of `{Self}`",
+    label = "take `&{Self}` instead"
+)]
+pub trait Cloned: Sized {
+    fn of(shared: &Self) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Clone> Cloned for T {
+    fn of(shared: &T) -> T {
+        shared.clone()
+    }
+}

@@ -3,15 +3,14 @@
 //! Little here is generic over the tool, so that a crate with many tools stays quick to build.
 
 mod argument;
+mod floats;
 mod output;
 mod parameters;
+mod piece;
 mod registry;
 mod spec;
 
-pub use super::{
-    call::{Outcome, Work},
-    check::Problem,
-};
+pub use super::{call::Outcome, check::Problem};
 pub use argument::*;
 pub use output::*;
 pub use parameters::*;

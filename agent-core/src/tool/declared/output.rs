@@ -3,7 +3,7 @@
 //! Generated code calls a method on `&&&Probe(&value)`. Method lookup peels one `&` at a time, so
 //! the impl with the most of them that the type satisfies is the one chosen.
 
-use super::Outcome;
+use super::{Outcome, floats::NamedFloats};
 use crate::{Content, ToolError};
 use serde::Serialize;
 use std::{convert::Infallible, error::Error, fmt::Display, marker::PhantomData};
@@ -49,8 +49,24 @@ impl Plain {
     }
 }
 
+choice!(IsNested::tool_output -> Nested, <T, E> IsNested for &&Probe<Result<T, E>>);
 choice!(IsContent::tool_output -> AsContent, <T: Into<Content>> IsContent for &Probe<T>);
 choice!(IsData::tool_output -> AsJson, <T> IsData for Probe<T>);
+
+impl Nested {
+    pub fn convert(self, value: impl Flat) -> Outcome {
+        value.outcome()
+    }
+}
+
+/// Has no impls: as JSON, the inner `Err` would pass for a success.
+#[diagnostic::on_unimplemented(
+    message = "a tool cannot return a `Result` inside a `Result`",
+    label = "return one `Result`, and use `?` on the other"
+)]
+pub trait Flat {
+    fn outcome(self) -> Outcome;
+}
 
 impl AsContent {
     #[inline]
@@ -77,7 +93,7 @@ pub trait Output {
 #[diagnostic::do_not_recommend]
 impl<T: Serialize> Output for T {
     fn to_json(&self) -> Outcome {
-        serde_json::to_string(self)
+        serde_json::to_string(&NamedFloats(self))
             .map(Content::from)
             .map_err(|error| {
                 ToolError::new(format_args!(
@@ -88,12 +104,19 @@ impl<T: Serialize> Output for T {
 }
 
 choice!(IsSendError::tool_error -> AsToolError, <E: Into<ToolError>> IsSendError for &&Probe<E>);
+choice!(IsBoxedError::tool_error -> AsBoxed, IsBoxedError for &&Probe<Box<dyn Error + Send>>);
 choice!(IsLocalError::tool_error -> AsChain, <E: Into<Box<dyn Error>>> IsLocalError for &Probe<E>);
 choice!(IsMessage::tool_error -> AsMessage, <E> IsMessage for Probe<E>);
 
 impl AsToolError {
     pub fn convert(self, error: impl Into<ToolError>) -> Outcome {
         Err(error.into())
+    }
+}
+
+impl AsBoxed {
+    pub fn convert(self, error: Box<dyn Error + Send>) -> Outcome {
+        Err(ToolError::with_causes(&*error))
     }
 }
 
@@ -127,7 +150,7 @@ impl<E: Display> Failure for E {
 
 pub mod choices {
     pub use super::{
-        IsContent as _, IsData as _, IsLocalError as _, IsMessage as _, IsResult as _,
-        IsSendError as _, IsValue as _,
+        IsBoxedError as _, IsContent as _, IsData as _, IsLocalError as _, IsMessage as _,
+        IsNested as _, IsResult as _, IsSendError as _, IsValue as _,
     };
 }

@@ -1,8 +1,8 @@
 //! Assembles a function's parameters into its input schema.
 
 use crate::tool::{
-    check::report,
-    input::Input,
+    check::{Problem, report},
+    input::{Input, Slot},
     schema::{Normaliser, Object, note, strings},
 };
 use schemars::SchemaGenerator;
@@ -23,11 +23,11 @@ pub struct Parameters {
     list: Vec<Parameter>,
 }
 
-#[derive(Default)]
 pub struct Parameter {
     name: &'static str,
     schema: Value,
     is_option: bool,
+    refusal: fn(&str) -> Option<Problem>,
     description: String,
     pub(super) default: Option<serde_json::Result<String>>,
     min: Option<String>,
@@ -48,21 +48,27 @@ impl Parameters {
         name: &'static str,
         schema: Value,
         is_option: bool,
+        refusal: fn(&str) -> Option<Problem>,
     ) -> &mut Parameter {
         self.list.push_mut(Parameter {
             name,
             schema,
             is_option,
-            ..Parameter::default()
+            refusal,
+            description: String::new(),
+            default: None,
+            min: None,
+            max: None,
+            pattern: None,
         })
     }
 
     pub(super) fn into_input(self) -> Result<Input, String> {
         let mut normaliser = Normaliser::new(self.generator);
         let (mut properties, mut required) = (Object::new(), Vec::new());
-        let (mut names, mut defaults) = (Vec::new(), Vec::new());
+        let (mut names, mut slots) = (Vec::new(), Vec::new());
         for mut parameter in self.list {
-            let name = parameter.name;
+            let (name, refusal) = (parameter.name, parameter.refusal);
             let at_fault = |problem: String| format!("parameter `{name}`: {problem}");
             let default = parameter.default.take().transpose();
             let default = default.map_err(|error| at_fault(error.to_string()))?;
@@ -72,9 +78,14 @@ impl Parameters {
             // `None` as the default of an `Option` says nothing.
             let default = default.filter(|text| !parameter.is_option || text != "null");
             let schema = parameter.into_schema(&mut normaliser, default.as_deref());
-            properties.insert(name.into(), schema.map_err(at_fault)?.into());
+            if properties
+                .insert(name.into(), schema.map_err(at_fault)?.into())
+                .is_some()
+            {
+                return Err(format!("two parameters are named `{name}`"));
+            }
             names.push(name);
-            defaults.push(default);
+            slots.push(Slot { default, refusal });
         }
         let mut root = Object::new();
         root.insert("type".into(), "object".into());
@@ -87,14 +98,17 @@ impl Parameters {
         normaliser.finish(&mut root);
 
         let mut input = Input::new(root.into())?;
-        for (position, (default, name)) in defaults.iter_mut().zip(names).enumerate() {
-            if let Some(text) = default {
-                let heading = format!("the default of `{name}` does not fit its schema:");
-                let checked = input.rules.default(position, text);
-                *text = checked.map_err(|problems| report(&heading, &problems))?;
+        for (position, (slot, name)) in slots.iter_mut().zip(names).enumerate() {
+            if let Some(text) = &mut slot.default {
+                let unfit = |problems: &[Problem]| {
+                    report(&format!("the default of `{name}` does not fit:"), problems)
+                };
+                let checked = input.rules.property(position, text);
+                *text = checked.map_err(|problems| unfit(&problems))?;
+                (slot.refusal)(text).map_or(Ok(()), |problem| Err(unfit(&[problem])))?;
             }
         }
-        input.defaults = defaults;
+        input.slots = slots;
         Ok(input)
     }
 }

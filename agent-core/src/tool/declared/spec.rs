@@ -1,9 +1,9 @@
 //! The static description of a `#[tool]` function, and the start of a call to it.
 
-use super::{Outcome, Parameters, Problem, Work};
-use crate::tool::{Context, Tool, input::Input};
+use super::{Outcome, Parameters, Problem};
+use crate::tool::{Context, Tool, call::Work, input::Input};
 use std::{
-    any::{Any, TypeId, type_name},
+    any::{Any, TypeId},
     sync::{Arc, OnceLock},
 };
 
@@ -20,7 +20,7 @@ pub struct Spec {
     pub retries: Option<u32>,
     pub context: &'static [fn() -> (TypeId, &'static str)],
     pub describe: fn(&mut Parameters),
-    pub start: fn(&mut Call<'_>) -> Result<Work, Problem>,
+    pub start: fn(&mut Call<'_>) -> Option<()>,
     pub schema: Evaluated,
 }
 
@@ -55,16 +55,22 @@ impl Spec {
         arguments: &str,
         state: &[BoundState],
         context: &Context,
-    ) -> Result<Work, Vec<Problem>> {
-        input.rules.arguments(arguments, &mut |_, found| {
-            (self.start)(&mut Call {
+        work: &mut Option<Work>,
+    ) -> Result<(), Vec<Problem>> {
+        let started = input.rules.arguments(arguments, |_, found| {
+            let mut call = Call {
                 input,
                 found,
                 taken: 0,
                 state,
                 context,
-            })
-        })
+                work,
+                problem: None,
+            };
+            (self.start)(&mut call);
+            call.problem.map_or(Ok(()), Err)
+        });
+        started.map_err(|problems| input.with_refusals(arguments, problems))
     }
 }
 
@@ -75,6 +81,9 @@ pub struct Call<'a> {
     taken: usize,
     state: &'a [BoundState],
     context: &'a Context,
+    work: &'a mut Option<Work>,
+    /// Why a value could not be taken.
+    problem: Option<Problem>,
 }
 
 impl<'a> Call<'a> {
@@ -86,38 +95,37 @@ impl<'a> Call<'a> {
         let given = self.found.get(position).filter(|text| !text.is_empty());
         given
             .copied()
-            .or_else(|| self.input.defaults.get(position)?.as_deref())
+            .or_else(|| self.input.slots.get(position)?.default.as_deref())
     }
 
     #[cold]
-    pub(super) fn in_last_argument(&self, problem: Problem) -> Problem {
-        problem.in_member(self.input.rules.parameter_name(self.taken - 1))
+    pub(super) fn refuse(&mut self, text: &str) {
+        let problem = self.input.refusal(self.taken - 1, text);
+        self.problem = problem.or_else(|| Some(Problem::new("a value could not be read")));
     }
 
-    pub(super) fn state<T: ?Sized + 'static>(&self, position: usize) -> Result<Arc<T>, Problem> {
-        let state = self
-            .state
-            .get(position)
-            .and_then(|state| state.downcast_ref());
-        state.cloned().ok_or_else(absent::<T>)
+    /// Always there: `tool_set!` has checked the types.
+    pub(super) fn state<T: ?Sized + 'static>(&self, position: usize) -> Option<Arc<T>> {
+        self.state.get(position)?.downcast_ref().cloned()
     }
 
-    pub(super) fn context<T: Send + Sync + 'static>(&self) -> Result<Arc<T>, Problem> {
-        self.context.shared().ok_or_else(absent::<T>)
+    /// Always there: a call without its context is refused before this.
+    pub(super) fn context<T: Send + Sync + 'static>(&self) -> Option<Arc<T>> {
+        self.context.shared()
     }
-}
 
-fn absent<T: ?Sized>() -> Problem {
-    Problem::new(format!("the caller gave no `{}`", type_name::<T>()))
-}
-
-impl Work {
     #[inline]
-    pub fn future(future: impl Future<Output = Outcome> + Send + 'static) -> Self {
-        Self::Future(Box::pin(future))
+    pub fn future(&mut self, future: impl Future<Output = Outcome> + Send + 'static) -> Option<()> {
+        self.begin(Work::Future(Box::pin(future)))
     }
 
-    pub fn thread(run: impl FnOnce() -> Outcome + Send + 'static) -> Self {
-        Self::Thread(Box::new(run))
+    pub fn thread(&mut self, run: impl FnOnce() -> Outcome + Send + 'static) -> Option<()> {
+        self.begin(Work::Thread(Box::new(run)))
+    }
+
+    #[inline]
+    fn begin(&mut self, work: Work) -> Option<()> {
+        *self.work = Some(work);
+        Some(())
     }
 }

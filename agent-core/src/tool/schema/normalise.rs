@@ -7,14 +7,13 @@ use std::collections::BTreeSet;
 
 const DEFINITIONS: &str = "#/$defs/";
 const UNIONS: [&str; 2] = ["oneOf", "anyOf"];
-/// Inlining stops here, in case a type is flattened into itself.
-const MAX_INLINED: usize = 64;
 
 pub(in crate::tool) struct Normaliser {
     definitions: Object,
     recursive: BTreeSet<String>,
     referenced: BTreeSet<String>,
-    inlined: usize,
+    /// The definitions that are being inlined, in case a type is flattened into itself.
+    inlined: Vec<String>,
 }
 
 impl Normaliser {
@@ -31,7 +30,7 @@ impl Normaliser {
             recursive: recursive.cloned().collect(),
             definitions,
             referenced: BTreeSet::new(),
-            inlined: 0,
+            inlined: Vec::new(),
         }
     }
 
@@ -51,7 +50,7 @@ impl Normaliser {
 
     /// An `optional` schema is that of a property which can be left out instead of being null.
     pub fn normalise(&mut self, schema: Value, optional: bool) -> Object {
-        let inlined_outside = self.inlined;
+        let inlined_outside = self.inlined.len();
         let mut schema = into_object(schema);
         while self.inline(&mut schema) || optional && remove_null(&mut schema) {}
         distribute_properties(&mut schema);
@@ -81,7 +80,7 @@ impl Normaliser {
         if schema.contains_key("properties") && !schema.contains_key("$ref") {
             schema.entry("additionalProperties").or_insert(false.into());
         }
-        self.inlined = inlined_outside;
+        self.inlined.truncate(inlined_outside);
         schema
     }
 
@@ -91,14 +90,16 @@ impl Normaliser {
         };
         // A closed object cannot gain properties through a reference.
         let extended = schema.contains_key("properties");
-        if self.inlined >= MAX_INLINED || self.recursive.contains(&name) && !extended {
+        if self.inlined.iter().filter(|outer| **outer == name).count() > 1
+            || self.recursive.contains(&name) && !extended
+        {
             self.referenced.insert(name);
             return false;
         }
         let Some(definition) = self.definitions.get(&name) else {
             return false;
         };
-        self.inlined += 1;
+        self.inlined.push(name);
         schema.remove("$ref");
         merge(schema, into_object(definition.clone()));
         true
@@ -238,7 +239,10 @@ fn distribute_properties(schema: &mut Object) {
 
 fn remove_noise(schema: &mut Object) {
     schema.retain(|keyword, _| {
-        !matches!(keyword.as_str(), "$schema" | "title" | "$comment") && !keyword.starts_with("x-")
+        !matches!(
+            keyword.as_str(),
+            "$schema" | "title" | "$comment" | "writeOnly"
+        ) && !keyword.starts_with("x-")
     });
     let types = strings(schema, "type");
     if (types.contains(&"integer") || types.contains(&"number"))

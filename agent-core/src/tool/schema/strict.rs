@@ -128,13 +128,16 @@ fn outside_subset(schema: &Object) -> Option<&'static str> {
         .into_iter()
         .flatten();
     let is_container = |value: &Value| value.is_array() || value.is_object();
+    // On a scalar these only narrow the value, so the description can carry them.
+    let is_combined = has("not") || has("if") || has("allOf") || has("dependentSchemas");
+    let is_scalar = !types.is_empty() && !types.contains(&"object") && !types.contains(&"array");
     Some(if has("$ref") {
         "recursive, or a reference"
     } else if types.contains(&"object") && (open || has("patternProperties")) {
         "a map"
     } else if has("prefixItems") {
         "a tuple"
-    } else if has("not") || has("if") || has("allOf") || is_union && has("type") {
+    } else if is_combined && !is_scalar || is_union && has("type") {
         "a combination of schemas"
     } else if values.any(is_container) || schema.get("const").is_some_and(is_container) {
         "a choice among lists or objects"
