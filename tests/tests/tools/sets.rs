@@ -41,7 +41,7 @@ async fn entries_of_every_form() {
         missing,
         #[cfg(any())]
         renamed,
-        #[cfg(all())]
+        #[cfg(test)]
         shop::lookup(names_),
         #[cfg(any())]
         ..missing,

@@ -191,7 +191,8 @@ async fn state_in_every_form() {
     }
     let log = Arc::new(Log::default());
     let object: Box<dyn Named> = Box::new(0u8);
-    let function: Arc<dyn Fn(&mut String, &str) + Send + Sync> = Arc::new(String::push_str);
+    type Append = dyn Fn(&mut String, &str) + Send + Sync;
+    let function: Arc<Append> = Arc::new(String::push_str);
     let tools = tool_set![all(
         log.clone(),
         log.clone(),
@@ -240,11 +241,11 @@ async fn cfg_on_tools_and_parameters() {
     async fn pick(gone: Missing) {}
 
     /// Built.
-    #[cfg(all())]
+    #[cfg(test)]
     #[tool]
     async fn pick(
         #[cfg(any())] a: Missing,
-        #[cfg(all())] a: u8,
+        #[cfg(test)] a: u8,
         #[cfg(any())]
         #[context]
         c: &Missing,
