@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub(super) const TOOL: &str = "return_result";
 pub(super) const INSTRUCTION: &str =
     "When you have the final answer, give it by calling the `return_result` tool, not as text.";
+pub(super) const REQUEST: &str = "Give your final answer now, in the required format.";
 
 pub(super) struct Answer {
     /// The one tool that accepts the answer.
@@ -18,6 +19,7 @@ pub(super) struct Answer {
     /// The schema for `output_config.format`. Without it the model has to call the tool.
     pub format: Option<String>,
     is_filled: Box<dyn Fn() -> bool + Send + Sync>,
+    clear: Box<dyn Fn() + Send + Sync>,
 }
 
 /// Where the accepted answer is put.
@@ -39,17 +41,22 @@ impl Answer {
         if !is_struct || tool.input_schema().is_none() {
             tool = slot.tool(schema_of::<T>(true), |wrapped: Wrapped<T>| wrapped.value);
         }
-        let filled = slot.share();
+        let (filled, cleared) = (slot.share(), slot.share());
         let answer = Self {
             format: strict_schema(&tool, others.iter()).map(String::from),
             tool: tool.into(),
             is_filled: Box::new(move || filled.with(|value| value.is_some())),
+            clear: Box::new(move || cleared.with(|value| *value = None)),
         };
         (answer, slot)
     }
 
     pub fn is_accepted(&self) -> bool {
         (self.is_filled)()
+    }
+
+    pub fn discard(&self) {
+        (self.clear)();
     }
 }
 

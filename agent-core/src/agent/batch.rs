@@ -106,8 +106,21 @@ impl Batch {
         std::mem::take(&mut self.is_committed).then_some(calls)
     }
 
+    /// Answers those of the first `count` calls that have not started with this error.
+    pub fn decline(&mut self, count: usize, reason: &str) {
+        self.ready.retain(|ready| ready.0 >= count);
+        if self.decided < count {
+            self.deciding = None;
+        }
+        for position in 0..count {
+            if !self.calls[position].has_begun() {
+                self.answer(position, ToolResult::error(reason));
+            }
+        }
+    }
+
     /// Gives a call its result without running it.
-    pub fn answer(&mut self, position: usize, result: ToolResult) {
+    fn answer(&mut self, position: usize, result: ToolResult) {
         self.finish(position, (result, Duration::ZERO));
     }
 
@@ -132,7 +145,7 @@ impl Batch {
         let Some(call) = self.calls.get(position) else {
             return false;
         };
-        if matches!(call.state, CallState::Running | CallState::Answered { .. }) {
+        if call.has_begun() {
             self.decided += 1;
             return true;
         }

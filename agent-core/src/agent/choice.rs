@@ -1,7 +1,7 @@
 //! Which tools the model must or may call.
 
-use super::config::Config;
-use crate::api::{Block, Message};
+use super::{config::Config, conversation::Setup};
+use crate::api::{Block, Message, StopReason};
 use serde_json::{Value, json};
 
 /// Which tools the model must or may call in a run.
@@ -27,6 +27,16 @@ impl ToolChoice {
 
     pub(super) fn is_forced(&self) -> bool {
         matches!(self, Self::Any | Self::Tool(_))
+    }
+
+    /// Whether it is forced, and about a tool that the request's own `tools` have loaded.
+    pub(super) fn is_forced_among(&self, setup: &Setup) -> bool {
+        let mut loaded = setup.tools.iter().filter(|tool| !tool.deferred);
+        match self {
+            Self::Any => loaded.next().is_some(),
+            Self::Tool(name) => loaded.any(|tool| tool.name == *name),
+            Self::Auto | Self::None => false,
+        }
     }
 
     /// The request's `tool_choice`, if it needs one.
@@ -56,9 +66,10 @@ impl ToolChoice {
 
     /// How many client calls come before the one that meets a forced choice, if any does.
     pub(super) fn calls_before_match(&self, message: &Message) -> Option<usize> {
+        let runs_calls = message.stop_reason() == StopReason::ToolUse;
         let position = message.content.iter().position(|block| {
             let name = match block {
-                Block::ToolUse { name, .. } => Some(name.as_str()),
+                Block::ToolUse { name, .. } => runs_calls.then_some(name.as_str()),
                 other if other.kind().ends_with("_tool_use") => other.fields().get("name"),
                 _ => None,
             };

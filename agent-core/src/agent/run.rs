@@ -15,7 +15,8 @@ use std::{
 /// A run that has not started. `.await` it for the answer, or use [`stream`](Self::stream),
 /// [`extract`](Self::extract) or [`step`](Self::step).
 ///
-/// Dropping the future stops the tools that are running, and keeps the results that had finished.
+/// Dropping the future or the stream stops the tools that are running, and keeps the prompt and the
+/// results that had finished.
 #[must_use = "nothing runs until it is awaited or streamed"]
 pub struct Run<'a> {
     pub(super) agent: Agent,
@@ -26,7 +27,7 @@ pub struct Run<'a> {
     pub(super) choice: ToolChoice,
     pub(super) switched_tools: Option<ToolSet>,
     pub(super) cancel: Option<BoxFuture<'a, ()>>,
-    pub(super) max_turns: u32,
+    pub(super) is_step: bool,
     pub(super) answer: Option<Answer>,
 }
 
@@ -46,7 +47,7 @@ impl<'a> Run<'a> {
             choice: ToolChoice::Auto,
             switched_tools: None,
             cancel: None,
-            max_turns: agent.0.max_turns,
+            is_step: false,
             answer: None,
         }
     }
@@ -90,7 +91,7 @@ impl<'a> Run<'a> {
     /// Starts the run, and reports what happens as it does.
     pub fn stream(self) -> EventStream<'a> {
         let sink = Sink::with_reader();
-        EventStream::new(sink.clone(), Box::pin(Drive::run(self, sink)))
+        EventStream::new(sink.clone(), Drive::start(self, sink))
     }
 
     /// Runs to an answer of type `T`, with the tools as usual. An answer that does not fit is sent
@@ -99,30 +100,56 @@ impl<'a> Run<'a> {
     /// # Errors
     ///
     /// As a plain run, or [`RunErrorKind::InvalidAnswer`].
-    pub async fn extract<T>(mut self) -> Result<T, RunError>
+    pub fn extract<T>(self) -> impl Future<Output = Result<T, RunError>> + Send
+    where
+        T: DeserializeOwned + JsonSchema + Send + 'static,
+    {
+        let run = self.extract_with_reply();
+        async { run.await.map(|(value, _)| value) }
+    }
+
+    /// As [`extract`](Self::extract), and also gives the [`Reply`] with the run's usage and
+    /// conversation.
+    ///
+    /// # Errors
+    ///
+    /// As `extract`.
+    pub fn extract_with_reply<T>(
+        mut self,
+    ) -> impl Future<Output = Result<(T, Reply), RunError>> + Send
     where
         T: DeserializeOwned + JsonSchema + Send + 'static,
     {
         let (answer, slot) = Answer::new::<T>(&self.agent.0.tools);
         self.answer = Some(answer);
-        self.await?;
-        slot.take()
-            .ok_or_else(|| RunErrorKind::InvalidAnswer("there is none".into()).into())
+        let run = self.into_future();
+        async {
+            let reply = run.await?;
+            let none = || RunErrorKind::InvalidAnswer("there is none".into());
+            Ok((slot.take().ok_or_else(none)?, reply))
+        }
     }
 
     /// Runs one turn: a reply and its calls. `None` means that the model has more to do, so save
     /// the conversation if you wish, and [`resume`](Agent::resume) it.
     ///
+    /// Approved calls run before that turn, and the reminders of a forced choice are part of it.
+    ///
     /// # Errors
     ///
     /// As a plain run. After [`Agent::run`], whose conversation you do not hold, an unfinished run
     /// is [`RunErrorKind::TurnLimit`] with that conversation.
-    pub async fn step(mut self) -> Result<Option<Reply>, RunError> {
-        self.max_turns = 1;
+    pub fn step(mut self) -> impl Future<Output = Result<Option<Reply>, RunError>> + Send {
+        self.is_step = true;
         let is_lent = matches!(self.chat, Chat::Lent(_));
-        match self.await {
-            Err(error) if is_lent && matches!(error.kind(), RunErrorKind::TurnLimit) => Ok(None),
-            outcome => outcome.map(Some),
+        let run = self.into_future();
+        async move {
+            match run.await {
+                Err(error) if is_lent && matches!(error.kind(), RunErrorKind::TurnLimit) => {
+                    Ok(None)
+                }
+                outcome => outcome.map(Some),
+            }
         }
     }
 }
@@ -132,7 +159,7 @@ impl<'a> IntoFuture for Run<'a> {
     type IntoFuture = BoxFuture<'a, Self::Output>;
 
     fn into_future(self) -> Self::IntoFuture {
-        Box::pin(Drive::run(self, Sink::default()))
+        Drive::start(self, Sink::default())
     }
 }
 

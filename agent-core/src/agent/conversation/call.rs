@@ -100,6 +100,33 @@ impl Call {
         }
     }
 
+    /// Whether it is running or has its result.
+    pub fn has_begun(&self) -> bool {
+        matches!(self.state, CallState::Running | CallState::Answered { .. })
+    }
+
+    /// The result with a note in place of its images and documents, if it has any.
+    pub(super) fn result_without_media(&self) -> Option<String> {
+        let mut result: Fields = serde_json::from_str(self.result()?).ok()?;
+        let mut content: Vec<Block> = result.get("content")?;
+        let mut media = content
+            .iter_mut()
+            .filter(|block| block.kind() != "text")
+            .peekable();
+        media.peek()?;
+        for block in media {
+            let kind = block.kind();
+            *block = Block::Text {
+                text: format!(
+                    "[The {kind} is left out: the API refused it, or this conversation can hold no more.]"
+                ),
+                fields: Fields::default(),
+            };
+        }
+        result.set("content", &content);
+        serde_json::to_string(&result).ok()
+    }
+
     pub(super) fn result_text(&self) -> Option<String> {
         serde_json::from_str::<Fields>(self.result()?)
             .ok()?

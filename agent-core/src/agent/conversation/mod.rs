@@ -34,13 +34,25 @@ pub struct Conversation {
     instructions: Vec<String>,
     /// Whether the model has more to say to the log as it is, as after `pause_turn`.
     awaits_reply: bool,
+    /// Whether the last reply was the model's last word, though it has calls.
+    is_concluded: bool,
     /// Server tool calls whose results have not come.
     open_server_calls: BTreeSet<String>,
     /// Blocks in the log can need these.
     betas: BTreeSet<String>,
     container: Option<String>,
     usage: Usage,
-    gate: Gate,
+    gate: OwnGate,
+}
+
+/// A clone is another conversation, perhaps another user's, so it shares no exclusivity.
+#[derive(Default)]
+struct OwnGate(Gate);
+
+impl Clone for OwnGate {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 /// Why messages, a stored conversation or a call's id cannot be used.
@@ -63,9 +75,12 @@ impl Conversation {
         self.usage
     }
 
-    /// Whether the model has had its last word, so that there is nothing to resume.
+    /// Whether the model has had its last word, so that there is nothing to resume. An
+    /// instruction that could not be sent yet does not count: it goes with the next prompt.
     pub fn is_finished(&self) -> bool {
-        self.calls.is_empty() && self.prompts.is_empty() && !self.awaits_reply
+        (self.calls.is_empty() || self.is_concluded)
+            && self.prompts.is_empty()
+            && !self.awaits_reply
     }
 
     /// The calls that wait for [`approve`](Self::approve) or [`deny`](Self::deny). They carry no
@@ -104,11 +119,14 @@ impl Conversation {
     }
 
     /// Takes back what the model has not answered, after it was refused or rejected: prompts and
-    /// instructions are dropped, and each tool result is replaced by a short note.
+    /// instructions are dropped, and each tool result is replaced by a short note. Server tools
+    /// that are in the middle of their work are given up.
     pub fn retract(&mut self) {
         self.prompts.clear();
         self.instructions.clear();
         self.calls.iter_mut().for_each(Call::withdraw_result);
+        self.awaits_reply = false;
+        self.abandon_server_calls();
     }
 
     fn paused(&mut self, id: &str) -> Result<&mut Call, ConversationError> {
@@ -121,7 +139,7 @@ impl Conversation {
     }
 
     pub(super) fn gate(&self) -> Gate {
-        self.gate.clone()
+        self.gate.0.clone()
     }
 
     pub(super) fn history(&self) -> bytes::Bytes {
@@ -130,6 +148,20 @@ impl Conversation {
 
     pub(super) fn container(&self) -> Option<&str> {
         self.container.as_deref()
+    }
+
+    pub(super) fn forget_container(&mut self) {
+        self.container = None;
+    }
+
+    /// The results that wait will go with the next prompt, and need no reply of their own.
+    pub(super) fn conclude(&mut self) {
+        self.is_concluded = true;
+    }
+
+    pub(super) fn has_media_in_results(&self) -> bool {
+        let mut calls = self.calls.iter();
+        calls.any(|call| call.result_without_media().is_some())
     }
 
     pub(super) fn add_usage(&mut self, usage: Usage) {

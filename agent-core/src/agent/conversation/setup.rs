@@ -5,7 +5,7 @@ use crate::api::{Block, Fields, Json, Message};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use std::{
-    collections::{BTreeSet, HashMap, HashSet},
+    collections::{HashMap, HashSet},
     sync::Arc,
 };
 
@@ -70,8 +70,7 @@ impl Setup {
 
 impl Conversation {
     /// The agent's setup wins. What the API would reject under it is left out of the history.
-    pub(in crate::agent) fn adopt(&mut self, setup: &Arc<Setup>, betas: &BTreeSet<String>) {
-        self.betas.extend(betas.iter().cloned());
+    pub(in crate::agent) fn adopt(&mut self, setup: &Arc<Setup>) {
         let earlier = self.setup.replace(Arc::clone(setup));
         if earlier.is_none_or(|earlier| Arc::ptr_eq(&earlier, setup) || setup.continues(&earlier)) {
             return;
@@ -88,6 +87,31 @@ impl Conversation {
         self.rewrite(|block| !block.is_thinking());
     }
 
+    /// Takes the open server calls out of the history, with the calls that their code has made.
+    /// Until it has their results, the API takes no prompt.
+    pub(super) fn abandon_server_calls(&mut self) {
+        let mut gone = std::mem::take(&mut self.open_server_calls);
+        if gone.is_empty() {
+            return;
+        }
+        self.rewrite(|block| {
+            let fields = block.fields();
+            let id = match &*block {
+                Block::ToolUse { id, .. } => Some(id.as_str()),
+                _ => fields.get("id").or_else(|| fields.get("tool_use_id")),
+            };
+            let caller: Fields = fields.get("caller").unwrap_or_default();
+            if caller
+                .get::<&str>("tool_id")
+                .is_some_and(|id| gone.contains(id))
+            {
+                gone.extend(id.map(String::from));
+            }
+            !block.is_thinking() && !id.is_some_and(|id| gone.contains(id))
+        });
+        self.calls.retain(|call| !gone.contains(&call.request.id));
+    }
+
     fn rewrite(&mut self, mut keep: impl FnMut(&mut Block) -> bool) {
         let mut log = Log::default();
         for text in self.log.messages() {
@@ -97,6 +121,13 @@ impl Conversation {
             };
             let role = message.fields.get::<&str>("role").unwrap_or("user");
             message.content.retain_mut(&mut keep);
+            // A system message before it cannot stand without a reply.
+            if message.content.is_empty() && role == "assistant" {
+                message.content.push(Block::Text {
+                    text: "(interrupted)".into(),
+                    fields: Fields::default(),
+                });
+            }
             if !message.content.is_empty() {
                 let mut json = Json::default();
                 json.raw(r#"{"role":"#)

@@ -8,7 +8,7 @@ use crate::{
     api::{Block, Fields, Json, Message, StopReason},
     content::is_blank,
 };
-use std::{collections::BTreeSet, ops::Range, sync::Arc};
+use std::{borrow::Cow, collections::BTreeSet, ops::Range, sync::Arc};
 
 const TOOL_CHANGES_BETA: &str = "inline-tools-2026-09-15";
 
@@ -18,9 +18,10 @@ pub(in crate::agent) struct Unsent {
     pub json: Vec<u8>,
     /// Whether prompts and notes could go with it.
     pub has_prompts: bool,
+    /// Those that it needs besides the history's. A rejected one must not stay with the history.
+    pub betas: Vec<String>,
     user: Option<Range<usize>>,
     system: Option<Range<usize>>,
-    changes_tools: bool,
     offered: Option<Arc<[Definition]>>,
 }
 
@@ -70,6 +71,7 @@ impl Conversation {
         &self,
         notes: impl Iterator<Item = &'a str>,
         offered: Option<&Arc<[Definition]>>,
+        no_media: bool,
     ) -> Unsent {
         // While the server is in the middle of its own work, it takes results and nothing else.
         let is_paused_turn = self.awaits_reply && self.log.ends_with_reply;
@@ -79,7 +81,12 @@ impl Conversation {
             has_prompts,
             ..Unsent::default()
         };
-        let mut blocks: Vec<&str> = self.calls.iter().filter_map(Call::result).collect();
+        let results = self.calls.iter().filter_map(|call| {
+            let reduced = no_media.then(|| call.result_without_media()).flatten();
+            reduced.map(Cow::Owned).or(call.result().map(Cow::Borrowed))
+        });
+        let results: Vec<_> = results.collect();
+        let mut blocks: Vec<&str> = results.iter().map(|result| &**result).collect();
         let notes: Vec<_> = notes.map(text_block).collect();
         if has_prompts {
             blocks.extend(self.prompts.iter().chain(&notes).map(String::as_str));
@@ -93,14 +100,16 @@ impl Conversation {
                 .map(String::as_str)
                 .collect();
             unsent.system = unsent.add(false, "system", &blocks);
-            (unsent.changes_tools, unsent.offered) = (!changes.is_empty(), offered.cloned());
+            unsent.offered = offered.cloned();
+            if !changes.is_empty() {
+                unsent.betas.push(TOOL_CHANGES_BETA.into());
+            }
         }
         unsent
     }
 
     pub(in crate::agent) fn betas(&self, unsent: &Unsent) -> Vec<String> {
-        let for_changes = unsent.changes_tools.then(|| TOOL_CHANGES_BETA.into());
-        self.betas.iter().cloned().chain(for_changes).collect()
+        self.betas.iter().chain(&unsent.betas).cloned().collect()
     }
 
     /// Appends what was sent and its whole reply, whose calls are `calls`. On an error, which is
@@ -116,6 +125,7 @@ impl Conversation {
             self.log.push(&unsent.json[user], false);
         }
         self.calls.clear();
+        self.betas.extend(unsent.betas);
         if unsent.has_prompts {
             self.prompts.clear();
         }
@@ -126,8 +136,6 @@ impl Conversation {
                 self.log.push(&unsent.json[system], false);
                 self.instructions.clear();
                 self.offered = unsent.offered;
-                self.betas
-                    .extend(unsent.changes_tools.then(|| TOOL_CHANGES_BETA.into()));
             }
             let mut message = Json(Vec::with_capacity(256));
             message
@@ -136,13 +144,15 @@ impl Conversation {
                 .raw("}");
             self.log.push(&message.0, true);
         }
-        self.awaits_reply = calls.is_empty()
-            && matches!(
-                reply.stop_reason(),
-                StopReason::PauseTurn | StopReason::Compaction
-            );
+        let stop_reason = reply.stop_reason();
+        let goes_on = matches!(stop_reason, StopReason::PauseTurn | StopReason::Compaction);
+        self.awaits_reply = calls.is_empty() && goes_on;
+        self.is_concluded = !calls.is_empty() && !goes_on && stop_reason != StopReason::ToolUse;
         track_server_calls(&mut self.open_server_calls, &reply.content);
-        if calls.is_empty() && !self.awaits_reply {
+        if calls.is_empty() && !goes_on {
+            if blocks.is_empty() {
+                self.abandon_server_calls();
+            }
             self.open_server_calls.clear();
         }
         if let Some(id) = reply

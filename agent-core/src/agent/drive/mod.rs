@@ -1,9 +1,10 @@
 //! The one loop behind every way to run an agent.
 
+mod resend;
 mod turn;
 
 use super::{
-    Reply, Run, RunError, RunErrorKind, ToolChoice, answer,
+    BoxFuture, Reply, Run, RunError, RunErrorKind, ToolChoice, answer,
     batch::{Batch, Runner},
     conversation::{Definition, prompt_blocks},
     events::Sink,
@@ -12,11 +13,11 @@ use super::{
     trace,
 };
 use crate::{
-    ToolResult, Usage,
+    Usage,
     api::{Message, StopReason},
 };
 use std::{future::poll_fn, pin::pin, sync::Arc, task::Poll};
-use tracing::Instrument;
+use tracing::{Instrument, Span};
 
 /// How often the model is reminded of a forced choice, or asked to correct an answer.
 const MAX_REMINDERS: u32 = 2;
@@ -36,9 +37,10 @@ pub(super) struct Drive<'a> {
 }
 
 impl<'a> Drive<'a> {
-    pub async fn run(run: Run<'a>, sink: Sink) -> Result<Reply, RunError> {
+    /// The prompt joins the conversation at once, so it is there even if the future is dropped
+    /// before its first poll, as `select!` can do.
+    pub fn start(run: Run<'a>, sink: Sink) -> BoxFuture<'a, Result<Reply, RunError>> {
         let config = &run.agent.0;
-        let span = trace::run_span(config, run.answer.is_some());
         let runner = Runner {
             tools: run.switched_tools.as_ref().unwrap_or(&config.tools).clone(),
             context: run.context.clone(),
@@ -47,7 +49,7 @@ impl<'a> Drive<'a> {
             unhooked: None,
             concurrency: config.concurrency,
             sink,
-            span: span.clone(),
+            span: Span::none(),
             trace_content: config.trace_content,
         };
         let mut drive = Self {
@@ -60,22 +62,34 @@ impl<'a> Drive<'a> {
             usage: Usage::default(),
             in_flight: Usage::default(),
         };
-        let outcome = drive.until_stopped().instrument(span.clone()).await;
-        drive.batch.stop().await;
-        drive.settle();
+        let prepared = drive.prepare();
+        Box::pin(drive.finish(prepared))
+    }
 
-        let (usage, conversation) = (drive.usage, drive.run.chat.take_own());
+    async fn finish(mut self, prepared: Result<(), RunErrorKind>) -> Result<Reply, RunError> {
+        let span = trace::run_span(&self.run.agent.0, self.run.answer.is_some());
+        self.batch.runner.span = span.clone();
+        let outcome = match prepared {
+            Ok(()) => self.until_stopped().instrument(span.clone()).await,
+            Err(kind) => Err(kind),
+        };
+        self.batch.stop().await;
+        self.settle();
+
+        let (usage, conversation) = (self.usage, self.run.chat.take_own());
         trace::record_usage(&span, usage);
         match outcome {
             Ok(message) => Ok(Reply(Box::new(Finished {
                 text: message.text(),
                 message,
                 usage,
-                turns: drive.turns,
+                turns: self.turns,
                 conversation,
             }))),
             Err(kind) => {
-                trace::record_error(&span, &kind);
+                if !(self.run.is_step && matches!(kind, RunErrorKind::TurnLimit)) {
+                    trace::record_error(&span, &kind);
+                }
                 Err(RunError(Box::new(Stopped {
                     kind,
                     usage,
@@ -86,7 +100,6 @@ impl<'a> Drive<'a> {
     }
 
     async fn until_stopped(&mut self) -> Result<Message, RunErrorKind> {
-        self.prepare()?;
         let mut cancel = self.run.cancel.take();
         let mut deadline = self
             .run
@@ -158,15 +171,20 @@ impl<'a> Drive<'a> {
         }
         match run.prompt.take() {
             Some(prompt) => run.chat.add_prompt(prompt_blocks(&prompt)?),
-            None if run.chat.is_finished() => {
-                return Err(wrong(&"there is nothing to resume; use `send`"));
+            None if !run.chat.is_finished() => {}
+            // An earlier run can have stopped between a wrong reply and its reminder.
+            None if run.chat.messages().len() > 0 && run.choice.is_forced() => {
+                self.note.get_or_insert_with(|| run.choice.instruction());
             }
-            None => {}
+            None if run.chat.messages().len() > 0 && run.answer.is_some() => {
+                self.note.get_or_insert_with(|| answer::REQUEST.into());
+            }
+            None => return Err(wrong(&"there is nothing to resume; use `send`")),
         }
         run.instructions
             .drain(..)
             .for_each(|text| run.chat.add_instruction(&text));
-        run.chat.adopt(setup, &run.agent.0.betas);
+        run.chat.adopt(setup);
         Ok(())
     }
 
@@ -175,34 +193,21 @@ impl<'a> Drive<'a> {
         self.batch.is_committed = true;
         self.run_calls().await?;
         loop {
-            if self.turns >= self.run.max_turns {
-                return Err(RunErrorKind::TurnLimit);
-            }
-            if self
-                .run
-                .agent
-                .0
-                .token_budget
-                .is_some_and(|budget| self.usage.total_tokens() >= budget)
-            {
-                return Err(RunErrorKind::TokenBudget);
-            }
+            self.check_budgets()?;
             let message = self.next_reply().await?;
             let missed_choice = self.enforce_choice(&message);
-            let calls_answer = self
-                .batch
-                .calls
-                .iter()
-                .any(|call| Some(&*call.request.name) == self.batch.runner.unhooked);
+            let own_tool = self.batch.runner.unhooked;
+            let mut calls = self.batch.calls.iter();
+            let calls_answer = calls.any(|call| Some(&*call.request.name) == own_tool);
             self.run_calls().await?;
 
-            if self
-                .run
-                .answer
-                .as_ref()
-                .is_some_and(answer::Answer::is_accepted)
-            {
-                return Ok(message);
+            if let Some(answer) = self.run.answer.as_ref().filter(|it| it.is_accepted()) {
+                self.run.chat.conclude();
+                if self.run.chat.is_finished() {
+                    return Ok(message);
+                }
+                // It was given before the model had seen the prompt.
+                answer.discard();
             } else if missed_choice {
                 self.remind(
                     Some(self.run.choice.instruction()),
@@ -214,6 +219,26 @@ impl<'a> Drive<'a> {
             } else if self.run.chat.is_finished() && self.accepts(&message).await? {
                 return Ok(message);
             }
+        }
+    }
+
+    fn check_budgets(&self) -> Result<(), RunErrorKind> {
+        let config = &self.run.agent.0;
+        // The next step would know nothing of a forced choice, so this one sees it through.
+        let (most_turns, stop) = match (self.run.is_step, self.run.choice.is_forced()) {
+            (false, _) => (config.max_turns, RunErrorKind::TurnLimit),
+            (true, false) => (1, RunErrorKind::TurnLimit),
+            (true, true) => (
+                config.max_turns.max(MAX_REMINDERS + 1),
+                RunErrorKind::ToolNotCalled,
+            ),
+        };
+        if self.turns >= most_turns {
+            return Err(stop);
+        }
+        match config.token_budget {
+            Some(budget) if self.usage.total_tokens() >= budget => Err(RunErrorKind::TokenBudget),
+            _ => Ok(()),
         }
     }
 
@@ -246,10 +271,7 @@ impl<'a> Drive<'a> {
                 (before.unwrap_or(all), reason, before.is_none() && !goes_on)
             }
         };
-        for position in 0..declined {
-            self.batch
-                .answer(position, ToolResult::error(reason.as_str()));
-        }
+        self.batch.decline(declined, &reason);
         missed
     }
 

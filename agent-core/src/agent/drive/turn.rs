@@ -1,8 +1,8 @@
 //! One request and its streamed reply.
 
-use super::Drive;
+use super::{Drive, resend::Changes};
 use crate::{
-    Tool, ToolResult,
+    Tool,
     agent::{
         Event, RunErrorKind, ToolChoice,
         conversation::{Call, Unsent},
@@ -11,7 +11,12 @@ use crate::{
     },
     api::{ApiError, Block, Message, MessageStream, Outgoing, StopReason, StreamEvent},
 };
-use std::{future::poll_fn, pin::pin, sync::Arc, time::Instant};
+use std::{
+    future::poll_fn,
+    pin::pin,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 use tracing::{Instrument, Span};
 
 /// Which blocks of a streaming reply are far enough along for their calls to start.
@@ -26,13 +31,14 @@ struct EarlyStart {
 impl Drive<'_> {
     /// Gets the next whole reply into the history, and its calls into the batch.
     pub(super) async fn next_reply(&mut self) -> Result<Message, RunErrorKind> {
-        let mut has_dropped_thinking = false;
+        let mut changes = Changes::default();
         let (message, unsent) = loop {
             let config = Arc::clone(&self.run.agent.0);
-            let forcing = self.run.choice.is_forced().then(|| config.forcing_key());
+            let is_forced = self.run.choice.is_forced_among(&config.prefix()?.setup);
+            let forcing = is_forced.then(|| config.forcing_key());
             let forcing =
                 forcing.filter(|key| !config.client.models_without_forced_choice().contains(key));
-            let (request, unsent) = self.request(forcing.is_some())?;
+            let (request, unsent) = self.request(forcing.is_some(), changes)?;
             let span = trace::request_span(&config, &unsent.json);
             let stream = MessageStream::new(config.client.clone(), request);
             let error = match self.read(stream, &span).instrument(span.clone()).await {
@@ -42,15 +48,20 @@ impl Drive<'_> {
             trace::record_error(&span, &RunErrorKind::Api(error.clone()));
             if let Some(key) = forcing.filter(|_| error.is_invalid_request_about("tool_choice")) {
                 config.client.models_without_forced_choice().insert(key);
-            } else if !has_dropped_thinking
-                && error.is_invalid_request_about("bound to a different conversation")
-            {
-                has_dropped_thinking = true;
-                self.run.chat.drop_thinking();
+            } else if let Some(attempt) = changes.make_for(&error, &mut self.run.chat) {
+                self.batch.runner.sink.push(|| Event::Retry {
+                    call: None,
+                    attempt,
+                    wait: Duration::ZERO,
+                    error: error.to_string(),
+                });
             } else {
                 return Err(RunErrorKind::Api(error));
             }
         };
+        if changes.no_container {
+            self.run.chat.forget_container();
+        }
         self.turns += 1;
         let (usage, stop_reason) = (self.in_flight, message.stop_reason());
         self.batch.runner.sink.push(|| Event::Turn {
@@ -81,22 +92,25 @@ impl Drive<'_> {
         if note_was_sent {
             self.note = None;
         }
-        if stop_reason != StopReason::ToolUse {
-            for position in started..self.batch.calls.len() {
-                let reason = format!("Not run: the reply stopped with `{stop_reason}`.");
-                self.batch.answer(position, ToolResult::error(reason));
-            }
+        if stop_reason != StopReason::ToolUse && !self.batch.calls.is_empty() {
+            let reason = format!("Not run: the reply stopped with `{stop_reason}`.");
+            self.batch.decline(self.batch.calls.len(), &reason);
         }
         Ok(message)
     }
 
-    fn request(&self, can_force: bool) -> Result<(Outgoing, Unsent), RunErrorKind> {
+    fn request(
+        &self,
+        can_force: bool,
+        changes: Changes,
+    ) -> Result<(Outgoing, Unsent), RunErrorKind> {
         let (config, chat, choice) = (&self.run.agent.0, &self.run.chat, &self.run.choice);
         let prefix = config.prefix()?;
         let asked = (choice.is_forced() && !can_force).then(|| choice.instruction());
         let asked = asked.filter(|asked| Some(asked) != self.note.as_ref());
         let notes = self.note.iter().chain(&asked).map(String::as_str);
-        let unsent = chat.unsent(notes, self.offered.as_ref());
+        let mut unsent = chat.unsent(notes, self.offered.as_ref(), changes.no_media);
+        unsent.betas.extend(config.betas.iter().cloned());
         let has_tools = !prefix.setup.tools.is_empty() || self.offered.is_some();
         let turn = Turn {
             tool_choice: choice
@@ -109,7 +123,7 @@ impl Drive<'_> {
                 .and_then(|answer| answer.format.as_deref()),
             container: chat
                 .container()
-                .filter(|_| !config.fields.contains_key("container")),
+                .filter(|_| !changes.no_container && !config.fields.contains_key("container")),
         };
         let request = Outgoing {
             pieces: prefix.pieces(chat.history(), &unsent.json, &turn),
