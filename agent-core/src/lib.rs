@@ -43,7 +43,7 @@ pub use agent_macros::tool;
 #[cfg(feature = "client")]
 pub use api::{Client, Prices, Usage};
 pub use content::{Content, ContentError, Document, Image, Part};
-pub use tool::{Context, Tool, ToolError, ToolResult, ToolSet, ToolSetError};
+pub use tool::{Context, Tool, ToolError, ToolResult, ToolSet, ToolSetError, on_interrupt};
 pub use {schemars, serde, serde_json, tokio};
 
 /// Builds a [`ToolSet`].

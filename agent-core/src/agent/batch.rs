@@ -10,10 +10,11 @@ use super::{
 };
 use crate::{
     Context, Tool, ToolResult, ToolSet,
-    tool::{Caller, Gate, Progress},
+    tool::{Caller, Gate, Note, Progress},
 };
 use std::{
     collections::VecDeque,
+    sync::{Arc, Mutex},
     task::{self, Poll, Waker},
     time::{Duration, Instant},
 };
@@ -35,6 +36,8 @@ pub(super) struct Runner {
 }
 
 type Ended = (ToolResult, Duration);
+/// Where a running call keeps its note, which has to outlive its task.
+type NoteSlot = Arc<Mutex<Option<Note>>>;
 
 pub(super) struct Batch {
     pub runner: Runner,
@@ -48,7 +51,7 @@ pub(super) struct Batch {
     is_holding: bool,
     ready: VecDeque<(usize, Option<Review>)>,
     tasks: JoinSet<Ended>,
-    running: Vec<(Id, usize)>,
+    running: Vec<(Id, usize, NoteSlot)>,
     runs_alone: bool,
 }
 
@@ -99,7 +102,10 @@ impl Batch {
             self.collect(ended);
         }
         self.tasks.detach_all();
-        self.running.clear();
+        for (_, position, note) in std::mem::take(&mut self.running) {
+            let result = self.interrupted(position, &note);
+            self.calls[position].answer(&result);
+        }
         self.ready.clear();
         (self.decided, self.deciding, self.is_holding) = (0, None, false);
         let calls = std::mem::take(&mut self.calls);
@@ -225,9 +231,17 @@ impl Batch {
         let (tools, gate, sink, trace_content) =
             (tools.clone(), gate.clone(), sink.clone(), *trace_content);
         let waker = waker.clone();
+        let note = NoteSlot::default();
+        // A review may hold parts of a result back, and would not get to see a note.
+        let kept = review.is_none().then(|| note.clone());
         let run = async move {
             let began = Instant::now();
             let observer = |progress: Progress<'_>| {
+                if let (Progress::Noted(note), Some(kept)) = (&progress, &kept)
+                    && let Ok(mut kept) = kept.lock()
+                {
+                    *kept = Some(Note::clone(note));
+                }
                 if let Progress::Retrying {
                     attempt,
                     wait,
@@ -258,7 +272,7 @@ impl Batch {
             (result, began.elapsed())
         };
         let id = self.tasks.spawn(run.instrument(span)).id();
-        self.running.push((id, position));
+        self.running.push((id, position, note));
         self.calls[position].state = CallState::Running;
     }
 
@@ -267,7 +281,7 @@ impl Batch {
         let Some(slot) = self.running.iter().position(|running| running.0 == id) else {
             return;
         };
-        let (_, position) = self.running.swap_remove(slot);
+        let (_, position, note) = self.running.swap_remove(slot);
         match ended {
             Ok((_, ended)) => self.finish(position, ended),
             Err(error) if error.is_panic() => {
@@ -276,8 +290,14 @@ impl Batch {
                     ToolResult::error("The call ran, but its result was lost to a panic."),
                 );
             }
-            Err(_) => self.answer(position, Call::interrupted()),
+            Err(_) => self.answer(position, self.interrupted(position, &note)),
         }
+    }
+
+    fn interrupted(&self, position: usize, note: &NoteSlot) -> ToolResult {
+        let note = note.lock().ok().and_then(|mut note| note.take());
+        let message = Note::after(note.as_ref(), &Call::interrupted().text());
+        ToolResult::of(Err(message.into()), self.tool(position))
     }
 
     fn finish(&mut self, position: usize, (result, duration): Ended) {

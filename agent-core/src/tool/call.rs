@@ -3,6 +3,7 @@
 use super::{
     Context, Tool, ToolError, ToolResult,
     gate::{Gate, Pass},
+    note::Note,
     runtime::{self, sleep, within},
 };
 use crate::{
@@ -43,6 +44,8 @@ pub(crate) struct Caller<'a> {
 pub(crate) enum Progress<'a> {
     /// The tool's own code is about to run.
     Running,
+    /// The tool has said what to report if it is interrupted.
+    Noted(&'a Note),
     Retrying {
         attempt: u32,
         wait: Duration,
@@ -138,7 +141,7 @@ impl Tool {
         let mut retries = 0;
         let message = loop {
             let outcome = match attempt {
-                Ok(Some(Work::Future(future))) => self.in_time(future).await,
+                Ok(Some(Work::Future(future))) => self.in_time(future, &caller).await,
                 Ok(Some(Work::Thread(run))) => {
                     on_thread(run, self.time_limit(), pass.clone()).await
                 }
@@ -176,9 +179,17 @@ impl Tool {
         ToolResult::failure(message, self.max_result_bytes)
     }
 
-    async fn in_time(&self, mut future: Running) -> Result<Content, Failure> {
+    async fn in_time(&self, mut future: Running, caller: &Caller<'_>) -> Result<Content, Failure> {
         let limit = self.time_limit();
-        if let Some(outcome) = within(limit, pin!(poll_fn(|cx| poll(&mut future, cx)))).await {
+        let mut note = None;
+        let steps = poll_fn(|cx| {
+            let (step, left) = Note::left_by(|| poll(&mut future, cx));
+            if let Some(left) = left {
+                caller.observe(Progress::Noted(note.insert(left)));
+            }
+            step
+        });
+        if let Some(outcome) = within(limit, pin!(steps)).await {
             return outcome;
         }
         catch_unwind(AssertUnwindSafe(|| drop(future))).map_err(panicked)?;
@@ -186,9 +197,10 @@ impl Tool {
             true => "",
             false => " What it had done by then is unknown.",
         };
-        Err(Failure::Reported(ToolError::new(format_args!(
-            "The tool timed out after {limit:?} and was stopped.{effects}"
-        ))))
+        let message = format!("The tool timed out after {limit:?} and was stopped.{effects}");
+        Err(Failure::Reported(
+            Note::after(note.as_ref(), &message).into(),
+        ))
     }
 }
 

@@ -10,6 +10,7 @@ mod definition;
 mod error;
 mod gate;
 mod input;
+mod note;
 mod result;
 mod runtime;
 mod schema;
@@ -19,12 +20,14 @@ pub(crate) mod typed;
 pub(crate) use {
     call::{Caller, Progress},
     gate::Gate,
+    note::Note,
     schema::sorted_text,
 };
 
 pub use context::Context;
 pub use definition::Tool;
 pub use error::{ToolError, ToolSetError};
+pub use note::on_interrupt;
 pub use result::ToolResult;
 pub use set::ToolSet;
 

@@ -47,6 +47,8 @@ impl Job {
     pub async fn run(self, sandbox: &Sandbox) -> Result<String, ToolError> {
         let (sandbox, call) = (sandbox.clone(), Arc::new(Call::default()));
         let _cancel = CancelOnDrop(call.clone());
+        let watched = call.clone();
+        agent_core::on_interrupt(move || watched.report_cancelled()).await;
         let (sender, receiver) = oneshot::channel();
         let work = move || {
             let runtime = tokio::runtime::Builder::new_current_thread()

@@ -1,34 +1,54 @@
 //! Bounds a command's output and words its result.
 
 use std::process::ExitStatus;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use agent_core::ToolError;
 use tokio::io::{AsyncRead, AsyncReadExt};
 
+/// One output stream of a command, which another thread can read while it is being filled.
+#[derive(Default)]
+pub(super) struct Stream(Mutex<Capture>);
+
+impl Stream {
+    /// Forgets what an earlier command printed.
+    pub fn restart(&self, limit: usize) {
+        *self.capture() = Capture {
+            half: limit.div_ceil(2).min(usize::MAX / 4),
+            ..Capture::default()
+        };
+    }
+
+    pub async fn drain(&self, pipe: Option<impl AsyncRead + Unpin>) {
+        let Some(mut pipe) = pipe else { return };
+        let mut buffer = vec![0; 64 << 10];
+        while let Ok(count @ 1..) = pipe.read(&mut buffer).await {
+            self.capture().push(&buffer[..count]);
+        }
+    }
+
+    pub fn text(&self) -> String {
+        self.capture().text()
+    }
+
+    fn capture(&self) -> MutexGuard<'_, Capture> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 /// Keeps the start and the end of a stream, where errors tend to be.
-pub(super) struct Capture {
+#[derive(Default)]
+struct Capture {
     half: usize,
     kept: Vec<u8>,
     dropped: u64,
 }
 
 impl Capture {
-    pub fn new(limit: usize) -> Self {
-        Self {
-            half: limit.div_ceil(2).min(usize::MAX / 4),
-            kept: Vec::new(),
-            dropped: 0,
-        }
-    }
-
-    pub async fn drain(&mut self, pipe: Option<impl AsyncRead + Unpin>) {
-        let Some(mut pipe) = pipe else { return };
-        let mut buffer = vec![0; 64 << 10];
-        while let Ok(count @ 1..) = pipe.read(&mut buffer).await {
-            self.kept.extend_from_slice(&buffer[..count]);
-            if self.kept.len() > 3 * self.half {
-                self.drop_middle();
-            }
+    fn push(&mut self, bytes: &[u8]) {
+        self.kept.extend_from_slice(bytes);
+        if self.kept.len() > 3 * self.half {
+            self.drop_middle();
         }
     }
 
@@ -41,7 +61,7 @@ impl Capture {
         }
     }
 
-    pub fn into_text(mut self) -> String {
+    fn text(&mut self) -> String {
         self.drop_middle();
         let (head, tail) = self.kept.split_at(self.half.min(self.kept.len()));
         let whole = String::from_utf8_lossy(&self.kept);
@@ -76,6 +96,11 @@ pub(super) struct Outcome {
 impl Outcome {
     pub fn succeeded(&self) -> bool {
         matches!(self.end, End::Exited(status) if status.success())
+    }
+
+    /// The text for the model, whether or not the command succeeded.
+    pub fn into_report(self) -> String {
+        self.into_result().unwrap_or_else(|error| error.to_string())
     }
 
     pub fn into_result(self) -> Result<String, ToolError> {

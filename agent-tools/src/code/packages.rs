@@ -71,9 +71,7 @@ pub(super) async fn install(
     os::detach(&mut pip, Limits::default());
     let outcome = process::run(pip, INSTALL_TIME, Limits::default(), call).await?;
     if !outcome.succeeded() {
-        let report = outcome
-            .into_result()
-            .unwrap_or_else(|error| error.to_string());
+        let report = outcome.into_report();
         return Err(ToolError::new(format!(
             "the script was not run: pip could not install {requirements:?}.\n{report}"
         )));

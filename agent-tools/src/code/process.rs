@@ -11,7 +11,7 @@ use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
 use super::os;
-use super::output::{Capture, End, Outcome};
+use super::output::{End, Outcome, Stream};
 use super::sandbox::Limits;
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(100);
@@ -25,6 +25,27 @@ pub(super) struct Call {
     wake: Notify,
     /// The running command's process id, or zero.
     leader: AtomicU32,
+    stdout: Stream,
+    stderr: Stream,
+}
+
+impl Call {
+    /// What the latest command has printed so far, worded for a call that is being cancelled.
+    pub fn report_cancelled(&self) -> String {
+        self.outcome(cancelled()).into_report()
+    }
+
+    fn outcome(&self, end: End) -> Outcome {
+        Outcome {
+            end,
+            stdout: self.stdout.text(),
+            stderr: self.stderr.text(),
+        }
+    }
+}
+
+fn cancelled() -> End {
+    End::Stopped("it was cancelled".into())
 }
 
 pub(super) struct CancelOnDrop(pub Arc<Call>);
@@ -62,10 +83,9 @@ pub(super) async fn run(
     let leader = child.id().unwrap_or(0);
     call.leader.store(leader, SeqCst);
     let pipes = (child.stdout.take(), child.stderr.take());
-    let (mut stdout, mut stderr) = (
-        Capture::new(limits.output_bytes),
-        Capture::new(limits.output_bytes),
-    );
+    let Call { stdout, stderr, .. } = call;
+    stdout.restart(limits.output_bytes);
+    stderr.restart(limits.output_bytes);
 
     let end = {
         let drain = async { tokio::join!(stdout.drain(pipes.0), stderr.drain(pipes.1)) };
@@ -84,7 +104,7 @@ pub(super) async fn run(
             tokio::select! {
                 status = child.wait() => break status.map(End::Exited),
                 () = &mut deadline => break Ok(End::Stopped(format!("it timed out after {time:?}"))),
-                () = call.wake.notified() => break Ok(End::Stopped("it was cancelled".into())),
+                () = call.wake.notified() => break Ok(cancelled()),
                 excess = &mut watch => break Ok(End::Stopped(excess)),
                 _ = &mut drain, if !drained => drained = true,
             }
@@ -98,9 +118,5 @@ pub(super) async fn run(
         }
         end?
     };
-    Ok(Outcome {
-        end,
-        stdout: stdout.into_text(),
-        stderr: stderr.into_text(),
-    })
+    Ok(call.outcome(end))
 }

@@ -1,6 +1,7 @@
 //! The code tools, called as a model calls them. Every file, socket and process touched is the test's own.
 #![cfg(all(feature = "code", target_os = "linux"))]
 
+mod cancel;
 mod confinement;
 mod protection;
 mod running;
