@@ -39,3 +39,11 @@ mod tools_math {}
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/tools/web.md")]
 mod tools_web {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/agent.md")]
+mod agent {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/testing.md")]
+mod testing {}
