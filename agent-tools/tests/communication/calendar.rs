@@ -59,6 +59,7 @@ async fn doubtful_times_are_refused() {
     let (york, end) = (Some("America/New_York"), "2026-12-01T00:00:00Z");
     for (zone, start, end, reason) in [
         (None, "2026-06-10T09:00:00", end, "no UTC offset"),
+        (None, "2026-06-10T09:00[Etc/Unknown]", end, "no UTC offset"),
         (york, "2026-03-08T02:30:00", end, "change of the clocks"),
         (york, "2026-11-01T01:30:00", end, "change of the clocks"),
         (

@@ -32,6 +32,7 @@ async fn a_mail_reads_back_as_it_was_written() {
     for (subject, body) in [
         ("Café – plan".to_owned(), "One\n.\n..\nQUIT\n".to_owned()),
         ("회의 🙂 ".repeat(60) + "end", "é".repeat(5000) + "\n"),
+        ("é  a😀   서울".into(), "Hello\n".into()),
         ("é =? 🙂".repeat(40), "Hello\n".into()),
         ("x".repeat(900), "x".repeat(5000) + "\n"),
         (

@@ -76,6 +76,8 @@ fn point(text: &str, default_zone: Option<&TimeZone>) -> Result<Point, String> {
         return Ok(Point::Day(pieces.date()));
     };
     let named_zone = pieces.to_time_zone().map_err(unreadable)?;
+    // This zone stands for "not known", and would count as UTC.
+    let named_zone = named_zone.filter(|zone| !zone.is_unknown());
     let instant = match (pieces.offset(), &named_zone) {
         (Some(_), None) => text.parse().map_err(unreadable)?,
         // This refuses an offset that contradicts the zone.

@@ -152,12 +152,13 @@ pub async fn send_email(
 }
 
 /// lettre passes on text that looks like an RFC 2047 word, and a reader would decode that to other
-/// text, line breaks included. Such a subject is encoded whole.
+/// text, line breaks included. It also loses a run of spaces between two words that it encodes.
+/// Such subjects are encoded whole.
 fn subject_header(subject: &str) -> HeaderValue {
     /// Keeps the first line, with the header's name, within 76 characters.
     const WORD_BYTES: usize = 39;
     let name = HeaderName::new_from_ascii_str("Subject");
-    if !subject.contains("=?") {
+    if subject.is_ascii() && !subject.contains("=?") {
         return HeaderValue::new(name, subject.to_owned());
     }
     let (mut words, mut rest) = (Vec::new(), subject);
