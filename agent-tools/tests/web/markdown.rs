@@ -158,3 +158,23 @@ async fn no_word_is_lost_or_glued_in_tag_soup() {
             .unwrap();
     }
 }
+
+#[tokio::test]
+async fn formulas_and_countdowns_keep_their_numbers() {
+    check(&[
+        ("<math><mfrac><mn>1</mn><mn>2</mn></mfrac><mi>x</mi></math>", "(1/2)x"),
+        ("<math><msup><mn>10</mn><mn>3</mn></msup></math>", "10^3"),
+        (
+            "<math><semantics><mfrac><mrow><mi>a</mi><mo>+</mo><msubsup><mi>x</mi><mi>i</mi><mn>2</mn></msubsup></mrow>\
+             <msqrt><mn>2</mn><mi>n</mi></msqrt></mfrac><annotation>tex</annotation></semantics></math>",
+            "((a+x_i^2)/(√(2n)))",
+        ),
+        (
+            "<math><mtable><mtr><mtd>1</mtd><mtd>2</mtd></mtr><mtr><mtd>3</mtd><mtd>4</mtd></mtr></mtable></math>",
+            "1, 2; 3, 4",
+        ),
+        ("<ol reversed><li>c<li>b<li>a</ol>", "3. c\n2. b\n1. a"),
+        ("<ol reversed start=10><li>j<li>i</ol>", "10. j\n9. i"),
+    ])
+    .await;
+}

@@ -69,6 +69,27 @@ async fn prices_are_read_or_left_open_but_never_guessed() {
             json!([]),
         ),
         (
+            "$2 Million, $3b, $4MM, 5 Mio. €, ₹6 crores, ₩7억, $8 more",
+            json!([
+                ["$2 Million", null],
+                ["$3b", null],
+                ["$4MM", null],
+                ["5 Mio. €", null],
+                ["₹6 crores", null],
+                ["₩7억", null],
+                ["$8", "8"]
+            ]),
+        ),
+        (
+            "1万5000円, 3만 5000원, only .99 €",
+            json!([["5000円", null], ["5000원", null], ["99 €", null]]),
+        ),
+        (
+            "Quantity 2 $ 5.00; May 2026 EUR 500",
+            json!([["$ 5.00", "5.00"], ["2026 EUR", null]]),
+        ),
+        ("$19<sup>.99</sup>", json!([["$19.99", "19.99"]])),
+        (
             "<meta itemprop=price content=7.50>",
             json!([["7.50", "7.50"]]),
         ),
@@ -187,4 +208,42 @@ async fn the_largest_entries_still_make_whole_json() {
         scrape(&html, json!({"css_selector": "p"})).await["total_matches"],
         1
     );
+}
+
+#[tokio::test]
+async fn a_spanning_cell_is_read_once_and_not_for_each_place() {
+    let html = format!(
+        "<table><tr>{}<tr><td colspan=1000 rowspan=0>x{}{}</table>",
+        "<th>h".repeat(1000),
+        "<i></i>".repeat(20_000),
+        "<tr>".repeat(20)
+    );
+    let started = std::time::Instant::now();
+    let result = scrape(&html, json!({})).await;
+    assert_eq!(result["tables"][0]["rows"][2][999], "x");
+    assert!(started.elapsed().as_secs() < 10);
+}
+
+#[tokio::test]
+async fn a_selector_whose_cost_multiplies_is_refused_and_usual_ones_are_not() {
+    let html = "<h2>a</h2><p class='b c' title='(( ~ x y'><a>d</a></p>";
+    for selector in [
+        ":is(:is(x *) *) *",
+        ":not(x ~ *) ~ p",
+        "/*))*/:is(:is(x *) *)",
+    ] {
+        let arguments = json!({"css_selector": selector});
+        let error = on_page("scrape_structured", Answer::html(html), arguments).await;
+        assert_has(&error.unwrap_err(), "could take too long");
+    }
+    for selector in [
+        "h2 ~ p",
+        "a:not(nav a)",
+        "p:has( > a:not(.x, .y) )",
+        "p:not(:nth-child(2n + 1))",
+        "p:not(:not([class~=b][title='(( ~ x y']))",
+    ] {
+        let result = scrape(html, json!({"css_selector": selector})).await;
+        assert_eq!(result["total_matches"], 1, "{selector}");
+    }
 }

@@ -1,5 +1,6 @@
 //! Reading HTML: parsing within limits, leaving out what is not content, and writing text.
 
+mod math;
 mod prune;
 mod render;
 mod table;

@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 
 use dom_query::{Element, NodeData, NodeRef, local_name};
+use html5ever::ns;
 
 use super::prune::holds_no_prose;
 use super::writer::{Gap, Writer};
-use super::{Edge, Page, Table, Walk, tag};
+use super::{Edge, Page, Table, Walk, math, tag};
 use crate::http::clip;
 
 /// A longer cell is written once, in the first place that it spans.
@@ -22,6 +23,7 @@ enum End {
     Nothing,
     Gap(Gap),
     Mark,
+    Text(&'static str),
     Block(usize, Gap),
     List,
 }
@@ -33,8 +35,8 @@ pub(in crate::web) struct Render<'a> {
     max_bytes: usize,
     left_out: &'a [&'a str],
     writer: Writer,
-    /// For each open list, the number of its next item if it is numbered.
-    lists: Vec<Option<i64>>,
+    /// For each open list, the number of its next item and the step, if it is numbered.
+    lists: Vec<Option<(i64, i64)>>,
 }
 
 impl<'a> Render<'a> {
@@ -163,8 +165,8 @@ impl<'a> Render<'a> {
             "blockquote" if blocks => self.block("> ", "> ", Gap::Paragraph),
             "ul" | "ol" | "menu" if blocks => {
                 self.writer.gap(paragraph);
-                let start = number(element, "start").unwrap_or(1);
-                self.lists.push((name == "ol").then_some(start));
+                self.lists
+                    .push((name == "ol").then(|| numbering(node, element)));
                 End::List
             }
             "li" if blocks => self.item(element),
@@ -177,6 +179,11 @@ impl<'a> Render<'a> {
             "br" | "caption" | "center" | "dd" | "dialog" | "div" | "dt" | "figcaption"
             | "legend" | "li" | "menu" | "noscript" | "ol" | "pre" | "summary" | "td" | "th"
             | "tr" | "ul" => self.apart(Gap::Line),
+            _ if element.name.ns == ns!(mathml) => {
+                let (before, after) = math::signs(node);
+                self.writer.text(before);
+                End::Text(after)
+            }
             _ => End::Nothing,
         })
     }
@@ -186,6 +193,7 @@ impl<'a> Render<'a> {
             End::Nothing => {}
             End::Gap(gap) => self.writer.gap(gap),
             End::Mark => self.writer.end_mark(),
+            End::Text(text) => self.writer.text(text),
             End::Block(outer, gap) => {
                 self.writer.end_block(outer);
                 self.writer.gap(gap);
@@ -220,11 +228,11 @@ impl<'a> Render<'a> {
     }
 
     fn item(&mut self, element: &Element) -> End {
-        let Some(Some(next)) = self.lists.last_mut() else {
+        let Some(Some((next, step))) = self.lists.last_mut() else {
             return self.block("- ", "  ", Gap::Line);
         };
         let own = number(element, "value").unwrap_or(*next);
-        *next = own.saturating_add(1);
+        *next = own.saturating_add(*step);
         let bullet = format!("{own}. ");
         self.block(&bullet, &" ".repeat(bullet.len()), Gap::Line)
     }
@@ -290,14 +298,17 @@ impl<'a> Render<'a> {
         } else {
             Default::default()
         };
-        let digits = text.trim_start_matches(['-', '−']);
-        let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-        if is_number && first.next_sibling().is_none() {
+        let is_number =
+            |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+        let is_cents = text.len() == 3 && text.strip_prefix(['.', ',']).is_some_and(is_number);
+        if is_number(text.trim_start_matches(['-', '−'])) && first.next_sibling().is_none() {
             self.mark(short, "")
-        } else if matches!(
-            &*text,
-            "st" | "nd" | "rd" | "th" | "®" | "™" | "$" | "€" | "£"
-        ) {
+        } else if is_cents
+            || matches!(
+                &*text,
+                "st" | "nd" | "rd" | "th" | "®" | "™" | "$" | "€" | "£"
+            )
+        {
             End::Nothing
         } else {
             self.mark(long, ")")
@@ -381,6 +392,16 @@ impl<'a> Render<'a> {
         }
         self.writer.gap(Gap::Paragraph);
     }
+}
+
+/// The first number of an `<ol>`, and the step to the next.
+fn numbering(list: NodeRef<'_>, element: &Element) -> (i64, i64) {
+    let start = number(element, "start");
+    if !element.has_attr("reversed") {
+        return (start.unwrap_or(1), 1);
+    }
+    let items = list.children_it(false).filter(|item| item.has_name("li"));
+    (start.unwrap_or_else(|| items.count() as i64), -1)
 }
 
 fn number(element: &Element, attribute: &str) -> Option<i64> {

@@ -34,6 +34,13 @@ pub(super) fn parse_selector(selector: &str) -> Result<Matcher, ToolError> {
         )
         .into());
     }
+    if nests_searches(selector) {
+        return Err(
+            "this selector could take too long: use ~ only outside parentheses, and a descendant \
+             (a space) inside one pair at most"
+                .into(),
+        );
+    }
     // CSS closes what is still open at the end, so `a[href` would pass as `a[href]`. Inside an open
     // bracket the added selector is an error.
     let parsed = Matcher::new(&format!("{selector},a")).and_then(|_| Matcher::new(selector));
@@ -44,6 +51,39 @@ pub(super) fn parse_selector(selector: &str) -> Result<Matcher, ToolError> {
         )
         .into()
     })
+}
+
+/// Each level of parentheses that searches ancestors or siblings multiplies the cost of matching
+/// one element, which nothing can interrupt.
+fn nests_searches(selector: &str) -> bool {
+    let joins = |c| matches!(c, ',' | '>' | '+' | '~');
+    let (mut depth, mut previous, mut is_spaced, mut closer) = (0, ',', false, Vec::new());
+    let mut chars = selector.chars();
+    while let Some(c) = chars.next() {
+        let is_quoted = matches!(closer.last(), Some('"' | '\''));
+        if closer.is_empty() && c.is_whitespace() {
+            is_spaced = true;
+            continue;
+        }
+        let descends = is_spaced && !joins(previous) && previous != '(' && !joins(c) && c != ')';
+        match c {
+            _ if descends && depth > 1 => return true,
+            '\\' => drop(chars.next()),
+            _ if closer.last() == Some(&c) => drop(closer.pop()),
+            _ if is_quoted => {}
+            // A comment could hide a bracket from this count.
+            '/' if chars.as_str().starts_with('*') => return selector.contains('('),
+            '"' | '\'' => closer.push(c),
+            _ if !closer.is_empty() => {}
+            '[' => closer.push(']'),
+            '(' => depth += 1,
+            ')' => depth -= 1,
+            '~' if depth > 0 => return true,
+            _ => {}
+        }
+        (previous, is_spaced) = (c, false);
+    }
+    false
 }
 
 /// How many elements match, and those that fall on the wanted page.

@@ -15,9 +15,16 @@ const CURRENCIES: &[&str] = &[
     "INR", "JPY", "KRW", "MXN", "NOK", "NZD", "PLN", "RUB", "SAR", "SEK", "SGD", "THB", "TWD",
     "USD", "ZAR",
 ];
+/// In any case, and perhaps with an ending, as in `Millionen` and `crores`.
 const SCALES: &[&str] = &[
-    "thousand", "million", "billion", "trillion", "bn", "k", "K", "m", "M", "B", "万", "만",
+    "thousand", "mill", "milh", "mili", "billi", "trilli", "lakh", "crore", "tausend",
 ];
+/// In any case.
+const SHORT_SCALES: &[&str] = &[
+    "k", "m", "b", "t", "mm", "mn", "bn", "tn", "mil", "mln", "bln", "mio", "mrd", "md", "mds",
+    "mld", "tsd", "cr",
+];
+const SCALE_SIGNS: [char; 10] = ['千', '万', '萬', '億', '亿', '兆', '천', '만', '억', '조'];
 const CONTEXT_BYTES: usize = 80;
 const MAX_NUMBER_BYTES: usize = 30;
 
@@ -154,8 +161,14 @@ fn money(before: &str, number: &str, after: &str, starts_line: bool) -> Option<M
     if number.len() > MAX_NUMBER_BYTES {
         return None;
     }
-    let scale = word_at_start(after, SCALES);
-    let rest = scale.map_or(after, |(_, rest)| rest);
+    let scaled = after_scale(after);
+    let rest = scaled.unwrap_or(after);
+    // The number is only the end of an amount in ".99 €" and "1万5000円".
+    let mut is_unclear = scaled.is_some()
+        || before.trim_end().ends_with(SCALE_SIGNS)
+        || before
+            .strip_suffix('.')
+            .is_some_and(|head| head.is_empty() || head.ends_with(' '));
     let unsigned = before.strip_suffix(['-', '−']).unwrap_or(before);
     let spaced = unsigned.strip_suffix(' ').unwrap_or(unsigned);
     let leading = CURRENCIES.iter().find_map(|currency| {
@@ -167,12 +180,22 @@ fn money(before: &str, number: &str, after: &str, starts_line: bool) -> Option<M
     let (currency, head, rest) = match leading {
         Some((currency, head)) => (currency, head, rest),
         None => {
-            let (currency, rest) = word_at_start(rest, CURRENCIES)?;
+            let (currency, rest) = currency_at_start(rest)?;
             // In "2 $5 tickets" the sign belongs to the 5.
             if rest.starts_with(|c: char| c.is_ascii_digit())
                 || before.ends_with(|c: char| c.is_ascii_alphabetic())
             {
                 return None;
+            }
+            // So it may in "2026 EUR 500", unless the next number has a currency of its own.
+            if let Some(next) = rest.strip_prefix(' ')
+                && next.starts_with(|c: char| c.is_ascii_digit())
+                && currency_at_start(&next[number_at(next).len()..]).is_none()
+            {
+                if currency.ends_with(['$', '£']) {
+                    return None;
+                }
+                is_unclear = true;
             }
             (currency, before, rest)
         }
@@ -185,7 +208,7 @@ fn money(before: &str, number: &str, after: &str, starts_line: bool) -> Option<M
     let groups_by_comma = currency.ends_with(['$', '£', '¥', '￥', '₩', '₹', '円', '元', '원'])
         && currency != "R$"
         || matches!(currency, "USD" | "GBP" | "JPY" | "KRW" | "CNY" | "INR");
-    let amount = decimal(number, groups_by_comma).filter(|_| scale.is_none());
+    let amount = decimal(number, groups_by_comma).filter(|_| !is_unclear);
     Some(Money {
         currency,
         amount: amount.map(|amount| {
@@ -200,10 +223,31 @@ fn money(before: &str, number: &str, after: &str, starts_line: bool) -> Option<M
     })
 }
 
-/// The one of `words` that starts `text`, perhaps after a space, and what follows it.
-fn word_at_start<'a>(text: &'a str, words: &[&'static str]) -> Option<(&'static str, &'a str)> {
+/// What follows the scale, such as `million`, that starts `text`, perhaps after a space.
+fn after_scale(text: &str) -> Option<&str> {
     let text = text.strip_prefix(' ').unwrap_or(text);
-    words.iter().find_map(|word| {
+    let rest = text.trim_start_matches(char::is_alphabetic);
+    let word = &text[..text.len() - rest.len()];
+    let is = |scale: &&str| word.eq_ignore_ascii_case(scale);
+    let starts = |scale: &&str| {
+        let start = word.get(..scale.len());
+        start.is_some_and(|start| start.eq_ignore_ascii_case(scale))
+    };
+    if SHORT_SCALES.iter().any(is) || SCALES.iter().any(starts) {
+        // As in "3 Mio. €".
+        let after_dot = rest.strip_prefix('.');
+        return after_dot
+            .filter(|rest| currency_at_start(rest).is_some())
+            .or(Some(rest));
+    }
+    let rest = text.trim_start_matches(SCALE_SIGNS);
+    (rest.len() < text.len()).then_some(rest)
+}
+
+/// The currency that starts `text`, perhaps after a space, and what follows it.
+fn currency_at_start(text: &str) -> Option<(&'static str, &str)> {
+    let text = text.strip_prefix(' ').unwrap_or(text);
+    CURRENCIES.iter().find_map(|word| {
         let rest = text.strip_prefix(word)?;
         let in_word = word.ends_with(|c: char| c.is_ascii_alphabetic())
             && rest.starts_with(char::is_alphabetic);

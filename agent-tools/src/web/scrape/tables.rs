@@ -1,5 +1,7 @@
 //! A table as headers and rows.
 
+use std::cell::OnceCell;
+
 use dom_query::NodeRef;
 use serde::Serialize;
 
@@ -43,14 +45,21 @@ pub(super) fn rows(
     frame: &impl Serialize,
     pager: &mut Pager,
 ) -> Option<Rows> {
-    let text = |cell: usize| line(table.cells()[cell], MAX_ROW_BYTES);
+    // One cell can span a thousand columns and every row, so each is rendered once.
+    let texts = vec![OnceCell::new(); table.cells().len()];
+    let text = |cell: usize| {
+        let rendered = texts[cell].get_or_init(|| line(table.cells()[cell], MAX_ROW_BYTES));
+        rendered.as_str()
+    };
     let caption = table
         .captions()
         .next()
         .map(|caption| line(caption, MAX_HEADING_BYTES));
     let mut result = Rows {
         title: caption.or(heading.map(str::to_owned)),
-        headers: fit(table.header(text).unwrap_or_default()),
+        headers: fit(&table
+            .header(|cell| text(cell).to_owned())
+            .unwrap_or_default()),
         total_rows: table.body().len(),
         rows: Vec::new(),
     };
@@ -59,20 +68,19 @@ pub(super) fn rows(
         return pager.take(&frame, [()].into_iter()).pop().map(|()| result);
     }
     let body = table.body().map(|row| {
-        fit(row
-            .iter()
-            .map(|slot| slot.map(text).unwrap_or_default())
-            .collect())
+        fit(&Vec::from_iter(
+            row.iter().map(|slot| slot.map_or("", text)),
+        ))
     });
     result.rows = pager.take(&frame, body);
     (!result.rows.is_empty()).then_some(result)
 }
 
-fn fit(row: Vec<String>) -> Vec<String> {
-    if row.iter().map(String::len).sum::<usize>() <= MAX_ROW_BYTES {
-        return row;
-    }
-    row.iter()
-        .map(|cell| clip(cell, MAX_ROW_BYTES / row.len()).into_owned())
+fn fit(row: &[impl AsRef<str>]) -> Vec<String> {
+    let cells = row.iter().map(AsRef::as_ref);
+    let fits = cells.clone().map(str::len).sum::<usize>() <= MAX_ROW_BYTES;
+    let max_bytes = MAX_ROW_BYTES / if fits { 1 } else { row.len() };
+    cells
+        .map(|cell| clip(cell, max_bytes).into_owned())
         .collect()
 }
