@@ -13,6 +13,15 @@ const MAX_AMOUNT_DECIMALS: u32 = 18;
 /// Frankfurter rounds to five or six decimals, so a rate under 0.1 has lost digits.
 const SMALL_RATE: Decimal = Decimal::from_parts(1, 0, 0, false, 1);
 const QUOTIENT_DIGITS: u32 = 6;
+/// ISO 4217 codes that convert to themselves without a request. Frankfurter judges any other.
+const KNOWN_CODES: &str = "AED AFN ALL AMD AOA ARS AUD AWG AZN BAM BBD BDT BHD BIF BMD BND BOB BRL \
+    BSD BTN BWP BYN BZD CAD CDF CHF CLP CNY COP CRC CUP CVE CZK DJF DKK DOP DZD EGP ERN ETB EUR \
+    FJD FKP GBP GEL GHS GIP GMD GNF GTQ GYD HKD HNL HTG HUF IDR ILS INR IQD IRR ISK JMD JOD JPY \
+    KES KGS KHR KMF KPW KRW KWD KYD KZT LAK LBP LKR LRD LSL LYD MAD MDL MGA MKD MMK MNT MOP MRU \
+    MUR MVR MWK MXN MYR MZN NAD NGN NIO NOK NPR NZD OMR PAB PEN PGK PHP PKR PLN PYG QAR RON RSD \
+    RUB RWF SAR SBD SCR SDG SEK SGD SHP SLE SOS SRD SSP STN SVC SYP SZL THB TJS TMT TND TOP TRY \
+    TTD TWD TZS UAH UGX USD UYU UZS VES VND VUV WST XAF XAG XAU XCD XCG XDR XOF XPD XPF XPT YER \
+    ZAR ZMW ZWG";
 
 /// Where [`get_exchange_rate`] asks. The default is Frankfurter's public host, which needs no key.
 #[derive(Clone, Debug)]
@@ -111,7 +120,7 @@ pub async fn get_exchange_rate(
     amount: Option<Amount>,
 ) -> Result<String, ToolError> {
     let (from, to) = (code(from_currency)?, code(to_currency)?);
-    let (rate, source) = if from == to {
+    let (rate, source) = if from == to && KNOWN_CODES.split(' ').any(|known| known == from) {
         (
             Rate::Direct(Decimal::ONE),
             "Both codes are the same, so no rate was looked up.".into(),

@@ -71,6 +71,11 @@ impl Place {
         format!("{:.200}", parts.join(", "))
     }
 
+    /// An entry without a name is no place, though its missing coordinates read as 0, 0.
+    pub(super) fn is_named(&self) -> bool {
+        !self.name.is_empty()
+    }
+
     /// A town or city, rather than an airport or a cape.
     pub(super) fn is_populated(&self) -> bool {
         self.feature_code.starts_with("PPL")

@@ -16,7 +16,7 @@ const MAX_HEADERS_SHOWN: usize = 20;
 const MAX_HEADER_BYTES: usize = 1_500;
 const FORM: &str = "application/x-www-form-urlencoded";
 
-/// Headers that decide where a request goes or how it is framed.
+/// Headers that decide where a request goes, how it is framed or which method it has.
 const RESERVED_HEADERS: &[&str] = &[
     "accept-encoding",
     "connection",
@@ -30,6 +30,9 @@ const RESERVED_HEADERS: &[&str] = &[
     "transfer-encoding",
     "upgrade",
     "x-forwarded-host",
+    "x-http-method",
+    "x-http-method-override",
+    "x-method-override",
 ];
 /// A reply's header is shown if its name holds one of these. Cookies never are.
 const USEFUL_HEADERS: &[&str] = &[
@@ -118,10 +121,6 @@ impl Credential {
         let secret = &self.secret;
         match &self.place {
             Place::Bearer => request.bearer(secret),
-            // Some services take their key as the user name, with no password.
-            Place::Basic(user) if secret.expose().is_empty() => {
-                request.hide(user).basic(user.expose(), secret)
-            }
             Place::Basic(user) => request.basic(user.expose(), secret),
             Place::Header(name) => request.secret_header(name, secret),
             Place::Query(name) => request.secret_query(name, secret),
@@ -296,10 +295,13 @@ fn report(reply: &Reply, method: Method) -> Result<String, ToolError> {
         None => format!("HTTP {}", reply.status.as_u16()),
     }];
     if let Some(status) = reply.redirect {
-        let how = if method != Method::Get && reply.method == reqwest::Method::GET {
+        let how = if method == Method::Get || reply.method != reqwest::Method::GET {
+            ""
+        } else if status == reqwest::StatusCode::SEE_OTHER {
             ", and this is the reply to a GET there"
         } else {
-            ""
+            ", and this is the reply to a GET there. If the API has only moved, your request was \
+             not carried out: check, then send it to the new URL"
         };
         lines.push(format!(
             "[The request was redirected (HTTP {status}) to {}{how}.]",

@@ -88,6 +88,7 @@ impl Weather {
         let hits = Option::<Vec<Place>>::deserialize(&answer["results"])
             .map_err(|_| "Open-Meteo answered with places in a form that is not known")?;
         let mut hits = hits.unwrap_or_default();
+        hits.retain(Place::is_named);
         hits.sort_by_key(|place| !place.is_populated());
         Ok(hits)
     }

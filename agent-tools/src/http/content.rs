@@ -39,6 +39,7 @@ impl Reply {
         match (family, subtype) {
             _ if compressed => Kind::Binary,
             _ if head.starts_with(b"%PDF-") => Kind::Pdf,
+            (_, "pdf") if head.windows(5).any(|bytes| bytes == b"%PDF-") => Kind::Pdf,
             // Pages do hold a stray control character; other files labelled as pages are full of them.
             (_, "html" | "xhtml+xml")
                 if wide || head.iter().filter(|b| is_control(b)).count() <= head.len() / 50 + 1 =>

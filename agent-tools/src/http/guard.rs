@@ -258,8 +258,10 @@ fn redirect(request: &mut Request, status: StatusCode, target: Url) {
                 Some((name, value.clone()))
             });
         request.headers = HeaderMap::from_iter(kept);
+        request.secret_pairs.clear();
     }
     request.url = target;
+    request.apply_secret_pairs();
 }
 
 /// The first request did arrive, whatever became of the later one.

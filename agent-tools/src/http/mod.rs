@@ -11,6 +11,7 @@
 
 mod address;
 mod approval;
+mod body;
 #[cfg(any(feature = "web", feature = "api"))]
 mod content;
 mod failure;

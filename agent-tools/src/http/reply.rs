@@ -36,6 +36,7 @@ pub(crate) enum Cut {
     Size(usize),
     Time,
     Broken,
+    Damaged,
 }
 
 impl fmt::Display for Cut {
@@ -44,11 +45,24 @@ impl fmt::Display for Cut {
             Self::Size(limit) => write!(f, "the download stopped at the limit of {limit} bytes"),
             Self::Time => f.write_str("the download stopped at the time limit"),
             Self::Broken => f.write_str("the download broke off"),
+            Self::Damaged => f.write_str("the compressed data is damaged"),
         }
     }
 }
 
 impl Reply {
+    /// An error if the body was cut before its first byte, so that there is nothing to show.
+    pub(crate) fn check_arrived(&self) -> Result<(), ToolError> {
+        let Some(cut) = self.cut.filter(|_| self.body.is_empty()) else {
+            return Ok(());
+        };
+        let message = format!("HTTP {}, but no content arrived: {cut}", self.status);
+        Err(match cut {
+            Cut::Broken if self.repeatable => self.transient_error(message, None),
+            _ => ToolError::new(message),
+        })
+    }
+
     pub(crate) fn header(&self, name: &str) -> Option<&str> {
         std::str::from_utf8(self.headers.get(name)?.as_bytes()).ok()
     }

@@ -2,7 +2,8 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use percent_encoding::percent_decode_str;
+use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, Url};
 use serde::Serialize;
 
@@ -15,6 +16,8 @@ pub(crate) struct Request {
     pub(super) headers: HeaderMap,
     pub(super) body: Option<Bytes>,
     pub(super) secrets: Vec<Secret>,
+    /// The query's credentials, which a redirect's target may lack.
+    pub(super) secret_pairs: Vec<(String, Secret)>,
     pub(super) repeatable: bool,
     pub(super) fault: Option<String>,
 }
@@ -23,7 +26,8 @@ impl Request {
     pub(crate) fn new(method: Method, url: Url) -> Self {
         Self {
             repeatable: method.is_safe(),
-            secrets: url.password().map(Secret::new).into_iter().collect(),
+            secrets: Vec::new(),
+            secret_pairs: Vec::new(),
             method,
             url,
             headers: HeaderMap::new(),
@@ -53,12 +57,34 @@ impl Request {
 
     /// Replaces any parameter of that name, and leaves the others as they were written.
     pub(crate) fn secret_query(mut self, name: &str, value: &Secret) -> Self {
-        let pairs = self.url.query().unwrap_or_default().split('&');
-        let others: Vec<_> = pairs
-            .filter(|pair| pair.split('=').next() != Some(name))
-            .collect();
-        self.url.set_query(Some(&others.join("&")));
-        self.hide(value).query(name, value.expose())
+        self.secret_pairs.push((name.to_owned(), value.clone()));
+        self.apply_secret_pairs();
+        self.hide(value)
+    }
+
+    pub(super) fn apply_secret_pairs(&mut self) {
+        for (name, value) in &self.secret_pairs {
+            let is_other = |pair: &&str| {
+                let mut parsed = url::form_urlencoded::parse(pair.as_bytes());
+                parsed.next().is_some_and(|(key, _)| key != **name)
+            };
+            let pairs = self.url.query().unwrap_or_default().split('&');
+            let others = Vec::from_iter(pairs.filter(is_other)).join("&");
+            self.url.set_query(Some(&others));
+            self.url.query_pairs_mut().append_pair(name, value.expose());
+        }
+    }
+
+    /// Moves the URL's login into a header, so that every spelling of it is hidden in a reply.
+    pub(super) fn with_login_as_header(mut self) -> Self {
+        let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+        let user = decode(self.url.username());
+        let password = decode(self.url.password().unwrap_or_default());
+        let _ = (self.url.set_username(""), self.url.set_password(None));
+        if (user.is_empty() && password.is_empty()) || self.headers.contains_key(AUTHORIZATION) {
+            return self;
+        }
+        self.basic(&user, &Secret::new(password))
     }
 
     /// Sets a header, replacing an earlier one of that name.
@@ -77,7 +103,12 @@ impl Request {
 
     pub(crate) fn basic(self, user: &str, password: &Secret) -> Self {
         let encoded = BASE64_STANDARD.encode(format!("{user}:{}", password.expose()));
-        self.hide(password)
+        // Some services take their key as the user name, with no password.
+        let key = match password.expose() {
+            "" => &Secret::new(user),
+            _ => password,
+        };
+        self.hide(key)
             .set_header("authorization", &format!("Basic {encoded}"), true)
             .hide(&Secret::new(encoded))
     }

@@ -23,6 +23,7 @@ pub(crate) struct Service {
 impl Service {
     /// Any status is `Ok`. The body of a 2xx reply is complete.
     pub(crate) async fn send(&self, request: Request) -> Result<Reply, Failure> {
+        let request = request.with_login_as_header();
         let deadline = transport::deadline_after(TIMEOUT);
         let route = if is_loopback(&request.url) {
             Route::Direct

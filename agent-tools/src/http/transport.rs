@@ -2,15 +2,16 @@
 
 use std::error::Error;
 use std::io;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
+use reqwest::header::{ACCEPT_ENCODING, RANGE};
 use reqwest::{Client, Response, Url, redirect};
+use tokio::sync::OnceCell;
 use tokio::time::{Instant, timeout_at};
 
 use super::address::{NotPublic, PublicResolver};
-use super::reply::Cut;
-use super::{Failure, Reply, Request};
+use super::{Failure, Reply, Request, body};
 
 const USER_AGENT: &str = concat!("agent-tools/", env!("CARGO_PKG_VERSION"));
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -28,9 +29,10 @@ pub(super) enum Route {
     Proxied,
 }
 
-/// One connection pool for each route, made on first use and shared by clones.
+/// For each route, a connection pool without and one with TLS, made on first use and shared by
+/// clones.
 #[derive(Clone, Default)]
-pub(super) struct Transport(Arc<[OnceLock<Result<Client, String>>; 3]>);
+pub(super) struct Transport(Arc<[[OnceCell<Client>; 2]; 3]>);
 
 impl Transport {
     /// Returns once the head of the reply has arrived.
@@ -46,13 +48,18 @@ impl Transport {
             passing,
             repeatable: request.repeatable,
         };
-        let client = match (&request.fault, self.client(route)) {
-            (Some(fault), _) | (_, Err(fault)) => return Err(failure(fault.clone(), false, false)),
-            (None, Ok(client)) => client,
-        };
+        if let Some(fault) = &request.fault {
+            return Err(failure(fault.clone(), false, false));
+        }
+        let client = self.client(route, &request.url).await;
+        let client = client.map_err(|cause| failure(cause, false, false))?;
         let mut builder = client
             .request(request.method.clone(), request.url.clone())
             .headers(request.headers.clone());
+        // A range of compressed data could not be decompressed.
+        if !request.headers.contains_key(RANGE) {
+            builder = builder.header(ACCEPT_ENCODING, body::ACCEPTED_ENCODINGS);
+        }
         if let Some(body) = &request.body {
             builder = builder.body(body.clone());
         }
@@ -84,21 +91,37 @@ impl Transport {
         })
     }
 
-    fn client(&self, route: Route) -> &Result<Client, String> {
-        self.0[route as usize].get_or_init(|| {
-            let builder = Client::builder()
-                .user_agent(USER_AGENT)
-                .redirect(redirect::Policy::none())
-                .connect_timeout(CONNECT_TIMEOUT);
-            match route {
-                Route::Public => builder.no_proxy().dns_resolver(PublicResolver),
-                Route::Direct => builder.no_proxy(),
-                Route::Proxied => builder,
-            }
-            .build()
-            .map_err(|error| format!("cannot set up HTTP: {}", root_cause(&error)))
-        })
+    async fn client(&self, route: Route, url: &Url) -> Result<&Client, String> {
+        // A proxy may itself be reached over TLS.
+        let needs_tls = url.scheme() == "https" || route == Route::Proxied;
+        let make = async || {
+            // The system's certificates are read from disk.
+            let made = tokio::task::spawn_blocking(move || new_client(route, needs_tls)).await;
+            made.map_err(|error| error.to_string())?
+        };
+        self.0[route as usize][usize::from(needs_tls)]
+            .get_or_try_init(make)
+            .await
     }
+}
+
+fn new_client(route: Route, needs_tls: bool) -> Result<Client, String> {
+    let mut builder = Client::builder()
+        .user_agent(USER_AGENT)
+        .redirect(redirect::Policy::none())
+        .no_decompression()
+        .connect_timeout(CONNECT_TIMEOUT);
+    // Plain HTTP then works on a machine without certificates, and starts sooner.
+    if !needs_tls {
+        builder = builder.tls_certs_only([]);
+    }
+    match route {
+        Route::Public => builder.no_proxy().dns_resolver(PublicResolver),
+        Route::Direct => builder.no_proxy(),
+        Route::Proxied => builder,
+    }
+    .build()
+    .map_err(|error| format!("cannot set up HTTP: {}", root_cause(&error)))
 }
 
 /// Reads the body until it ends, holds `max_bytes` after decompression, or the deadline passes.
@@ -108,21 +131,7 @@ pub(super) async fn read(
     max_bytes: usize,
     deadline: Instant,
 ) -> Reply {
-    let mut body = Vec::new();
-    let cut = loop {
-        match timeout_at(deadline, response.chunk()).await {
-            Ok(Ok(Some(chunk))) => {
-                let room = max_bytes - body.len();
-                body.extend_from_slice(&chunk[..chunk.len().min(room)]);
-                if chunk.len() > room {
-                    break Some(Cut::Size(max_bytes));
-                }
-            }
-            Ok(Ok(None)) => break None,
-            Ok(Err(_)) => break Some(Cut::Broken),
-            Err(_) => break Some(Cut::Time),
-        }
-    };
+    let (body, cut) = body::read(&mut response, max_bytes, deadline).await;
     Reply {
         status: response.status(),
         headers: std::mem::take(response.headers_mut()),

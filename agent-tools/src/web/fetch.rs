@@ -51,8 +51,8 @@ pub async fn fetch_url(
 
 fn convert(reply: Reply, as_markdown: bool) -> Fetched {
     let text = match reply.kind() {
-        Kind::Html if as_markdown => return Fetched::Text(markdown(&reply)),
         _ if reply.body.is_empty() => format!("[HTTP {}, with no content.]", reply.status),
+        Kind::Html if as_markdown => return Fetched::Text(markdown(&reply)),
         Kind::Html => html::source(&reply).into_owned(),
         Kind::Text => reply.text(|_| None).into_owned(),
         kind @ (Kind::Pdf | Kind::Binary) => return Fetched::Other(attachment(reply, kind)),

@@ -93,6 +93,7 @@ impl Web {
         let reply = self.guard.send(request, self.timeout).await?;
         tokio::task::spawn_blocking(move || {
             if reply.status.is_success() {
+                reply.check_arrived()?;
                 read(reply)
             } else {
                 Err(fetch::status_error(reply))

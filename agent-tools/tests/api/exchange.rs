@@ -15,8 +15,11 @@ async fn frankfurter() -> Server {
             "IRR/XAU" | "SYP/XAU" => "0.0",
             "XAU/IRR" => "4e9",
             "VND/GBP" => "3.0e-05",
+            "GGP/GGP" => "1.0",
             "USD/CHF" => "null",
-            "USD/XYZ" => return Answer::json(422, r#"{"message":"invalid currency: XYZ"}"#),
+            "USD/XYZ" | "XYZ/XYZ" => {
+                return Answer::json(422, r#"{"message":"invalid currency: XYZ"}"#);
+            }
             _ => return Answer::json(404, r#"{"status":404,"message":"not found"}"#),
         };
         let (base, quote) = pair.split_once('/').unwrap();
@@ -91,6 +94,11 @@ async fn the_same_currency_needs_no_request() {
         "5 USD = 5 USD\n1 USD = 1 USD",
     );
     assert!(server.requests().is_empty());
+    // A code that only the service knows is still good.
+    assert_has(
+        &convert(&server, "GGP", "GGP", "5").await.unwrap(),
+        "5 GGP = 5 GGP",
+    );
 }
 
 #[tokio::test]
@@ -98,6 +106,7 @@ async fn a_missing_rate_is_an_error_and_never_zero() {
     let server = frankfurter().await;
     for (from, to, amount, reason) in [
         ("USD", "XYZ", "1", "invalid currency: XYZ"),
+        ("xyz", "XYZ", "1", "invalid currency: XYZ"),
         ("USD", "DEM", "1", "no recent rate"),
         ("SYP", "XAU", "1", "no recent rate"),
         ("USD", "CHF", "1", "no rate from USD to CHF"),

@@ -313,3 +313,66 @@ async fn a_real_server() {
         .unwrap();
     assert_has(&call(rest, &login).await.unwrap(), "\"authenticated\"");
 }
+
+#[tokio::test]
+async fn an_echoed_credential_is_hidden_however_it_is_escaped() {
+    for echo in [
+        r"token/0123\u002B456",
+        r"token\/0123\u002b456",
+        "token%2f0123%2b456",
+        "token/0123%2B456",
+        "token%252F0123%252B456",
+        "token&#x2F;0123&#43;456",
+        "query%20key+789",
+    ] {
+        let server = Server::script([Answer::new(200, "text/plain", format!("t{echo}é"))]).await;
+        let rest = with_credentials(allowing(&[&server]), &server.url(""));
+        let text = call(rest, json!({"url": server.url("/")})).await.unwrap();
+        assert!(text.ends_with("\nt[redacted]é"), "{text}");
+    }
+}
+
+#[tokio::test]
+async fn a_query_credential_follows_a_redirect_within_its_origin_only() {
+    let other = Server::script([Answer::status(204)]).await;
+    let onward = Answer::redirect(302, &other.url("/"));
+    let server = Server::script([Answer::redirect(301, "/b?page=2"), onward]).await;
+    let rest = with_credentials(allowing(&[&server, &other]), &server.url(""));
+    call(rest, json!({"url": server.url("/a?k%65y=mine")}))
+        .await
+        .unwrap();
+    let requests = server.requests();
+    assert_eq!(requests[0].query, [("key".into(), SECRETS[2].into())]);
+    assert_eq!(requests[1].param("key"), Some(SECRETS[2]));
+    assert_eq!(requests[1].param("page"), Some("2"));
+    assert!(other.requests()[0].query.is_empty());
+}
+
+#[tokio::test]
+async fn a_get_cannot_pose_as_another_method() {
+    let arguments = json!({"headers": {"X-HTTP-Method-Override": "DELETE"}});
+    let (result, server) = call_once(Answer::status(204), arguments).await;
+    assert_has(&result.unwrap_err(), "cannot be set");
+    assert!(server.requests().is_empty());
+}
+
+#[tokio::test]
+async fn a_post_that_a_move_turned_into_a_get_does_not_pass_for_done() {
+    for (status, is_doubtful) in [(301, true), (302, true), (303, false), (307, false)] {
+        let server =
+            Server::script([Answer::redirect(status, "/new"), Answer::json(200, "[]")]).await;
+        let arguments = json!({"url": server.url("/"), "method": "POST", "body": {"a": 1}});
+        let text = call(allowing(&[&server]), arguments).await.unwrap();
+        assert_eq!(text.contains("not carried out"), is_doubtful, "{text}");
+    }
+}
+
+#[tokio::test]
+async fn a_range_is_asked_for_uncompressed() {
+    let (_, server) = call_once(
+        Answer::status(206),
+        json!({"headers": {"Range": "bytes=5-9"}}),
+    )
+    .await;
+    assert_eq!(server.requests()[0].header("accept-encoding"), None);
+}

@@ -203,3 +203,10 @@ async fn recorded_replies_are_read() {
         "no place",
     );
 }
+
+#[tokio::test]
+async fn an_empty_hit_is_not_a_place_at_zero_zero() {
+    let server = Server::script([Answer::json(200, json!({"results": [{}]})), forecast()]).await;
+    let error = ask(&server, json!({"city": "Paris"})).await.unwrap_err();
+    assert_has(&error, "no place is called");
+}

@@ -4,11 +4,13 @@
 mod fetch;
 mod guard;
 mod httpbin;
+mod https;
 mod markdown;
 mod scrape;
 mod search;
 #[path = "../support/mod.rs"]
 mod support;
+mod transport;
 
 use agent_core::ToolSet;
 use agent_tools::http::Guard;

@@ -224,3 +224,27 @@ async fn recorded_replies() {
         "No query",
     );
 }
+
+#[tokio::test]
+async fn odd_members_of_a_result_do_not_fail_the_search() {
+    let hit = json!({"url": "https://a.test/", "title": 7, "content": "", "description": "d", "publishedDate": null, "published_date": "2026"});
+    let (text, _) = search(Searxng, [Answer::json(200, json!({"results": [hit]}))]).await;
+    assert_has(&text.unwrap(), "https://a.test/\n2026\nd");
+}
+
+#[tokio::test]
+async fn a_login_in_the_base_url_is_sent_and_never_shown() {
+    let server = Server::start(|request| {
+        let login = request.header("authorization").unwrap();
+        Answer::new(401, "text/plain", format!("{login} is not p/ssword1"))
+    })
+    .await;
+    let search = Search::searxng(&format!("http://ann:p%2Fssword1@{}", server.host())).unwrap();
+    let tools = web::tools(Web::new().search(search));
+    let error = outcome(&tools, "search_web", json!({"query": "a"})).await;
+    assert_has(&error.unwrap_err(), "Basic [redacted] is not [redacted]");
+    assert_eq!(
+        server.requests()[0].header("authorization"),
+        Some("Basic YW5uOnAvc3N3b3JkMQ==")
+    );
+}

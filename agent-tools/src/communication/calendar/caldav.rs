@@ -2,12 +2,11 @@
 
 use agent_core::ToolError;
 use lettre::message::Mailbox;
-use percent_encoding::percent_decode_str;
 use reqwest::Method;
 
 use super::{Event, Stored, ics, unconfirmed};
 use crate::communication::recipients::{self, AllowList};
-use crate::http::{BaseUrl, InvalidSetting, Request, Secret, Service, Url};
+use crate::http::{BaseUrl, InvalidSetting, Request, Service};
 
 #[derive(Clone, Debug)]
 pub(super) struct CalDav {
@@ -53,7 +52,7 @@ impl CalDav {
             url.origin().ascii_serialization(),
             url.path()
         );
-        let request = request(Method::PUT, url)
+        let request = Request::new(Method::PUT, url)
             .header("if-none-match", "*")
             .body("text/calendar; charset=utf-8", ics::render(event, &invited));
         let reply = self.service.send(request).await?;
@@ -74,7 +73,7 @@ impl CalDav {
         if event.organizer.is_none() {
             return Ok(Some("the user has set no organizer"));
         }
-        let options = request(Method::OPTIONS, self.collection.join(&[""]));
+        let options = Request::new(Method::OPTIONS, self.collection.join(&[""]));
         let reply = self.service.send(options).await?;
         if reply.status.is_server_error() || reply.status == 429 {
             let status = reply.status;
@@ -87,15 +86,4 @@ impl CalDav {
         let schedules = features.any(|feature| feature.trim() == "calendar-auto-schedule");
         Ok((!schedules).then_some("this server does not offer to send invitations"))
     }
-}
-
-/// Moves the login out of the URL, so that every spelling of it is hidden in an error.
-fn request(method: Method, mut url: Url) -> Request {
-    let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
-    let Some(password) = url.password().map(decode) else {
-        return Request::new(method, url);
-    };
-    let user = decode(url.username());
-    let _ = (url.set_username(""), url.set_password(None));
-    Request::new(method, url).basic(&user, &Secret::new(password))
 }

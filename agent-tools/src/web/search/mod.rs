@@ -6,6 +6,7 @@ mod tavily;
 
 use agent_core::{ToolError, tool};
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use super::Web;
 use super::html::MAX_LINK_BYTES;
@@ -77,15 +78,30 @@ impl Search {
     }
 }
 
-/// A result, in the shape that all three providers share.
+/// A result of any of the three providers.
 #[derive(Deserialize)]
+#[serde(from = "Map<String, Value>")]
 struct Hit {
     url: Option<String>,
     title: Option<String>,
-    #[serde(alias = "description")]
     content: Option<String>,
-    #[serde(alias = "publishedDate", alias = "page_age")]
     published_date: Option<String>,
+}
+
+/// SearXNG passes on whatever members an engine sets, so an odd one must not fail the search.
+impl From<Map<String, Value>> for Hit {
+    fn from(members: Map<String, Value>) -> Self {
+        let first = |names: &[&str]| {
+            let mut texts = names.iter().filter_map(|name| members.get(*name)?.as_str());
+            texts.find(|text| !text.is_empty()).map(str::to_owned)
+        };
+        Self {
+            url: first(&["url"]),
+            title: first(&["title"]),
+            content: first(&["content", "description"]),
+            published_date: first(&["published_date", "publishedDate", "page_age"]),
+        }
+    }
 }
 
 struct Results {
