@@ -29,10 +29,21 @@ impl Magnitude {
         })
     }
 
-    /// The decimal places needed to write it exactly.
-    pub fn places(&self) -> usize {
-        usize::try_from(-self.exponent).unwrap_or(0)
+    /// Whether rounding to `scale` decimal places, or to tens if that is -1, leaves it as it is.
+    pub fn fits_scale(&self, scale: i64) -> bool {
+        self.digits.is_empty() || -self.exponent <= scale
     }
+}
+
+/// The 64-bit integer that `5`, `5.0` or `5e3` is, if there is one.
+pub(super) fn exact_integer(text: &str) -> Option<i64> {
+    let Magnitude { digits, exponent } = Magnitude::parse(text)?;
+    let size = match digits.as_str() {
+        "" => 0,
+        digits => digits.parse::<i128>().ok()?,
+    };
+    let size = size.checked_mul(10_i128.checked_pow(exponent.try_into().ok()?)?)?;
+    i64::try_from(if text.starts_with('-') { -size } else { size }).ok()
 }
 
 /// The float that prints as the same number, if there is one.
@@ -42,16 +53,10 @@ pub(super) fn exact_float(text: &str) -> Option<f64> {
 }
 
 /// The 2 of `decimal(10, 2)`, given a type's name in lower case.
-pub(super) fn declared_scale(declared: &str) -> Option<usize> {
+pub(super) fn declared_scale(declared: &str) -> Option<i16> {
     let (name, arguments) = declared.strip_suffix(')')?.split_once('(')?;
     if !matches!(name.trim(), "decimal" | "numeric") {
         return None;
     }
-    arguments
-        .split_once(',')?
-        .1
-        .trim()
-        .parse::<u16>()
-        .ok()
-        .map(usize::from)
+    arguments.split_once(',')?.1.trim().parse().ok()
 }

@@ -29,7 +29,10 @@ pub(super) async fn query(
     };
     match database.engine.read(query, database.limits).await {
         Ok(page) => Ok(page.finish("row_count")),
-        Err(failure) if matches!(failure.kind, Kind::UnknownTable | Kind::UnknownColumn) => {
+        Err(failure)
+            if matches!(failure.kind, Kind::UnknownTable | Kind::UnknownColumn)
+                || asks_for_schema(sql) =>
+        {
             Err(match real_names(database, sql, failure.kind).await {
                 Ok(names) => failure.advise(&names),
                 Err(_) => failure,
@@ -39,12 +42,20 @@ pub(super) async fn query(
     }
 }
 
+/// Whether this is how MySQL or a database's own shell is asked for tables and columns.
+fn asks_for_schema(sql: &str) -> bool {
+    let sql = sql.trim_start().to_ascii_lowercase();
+    ["show ", "describe ", "desc ", ".", "\\"]
+        .iter()
+        .any(|start| sql.starts_with(start))
+}
+
 /// The columns of the tables that the query mentions, or failing that, the tables.
 async fn real_names(database: &Database, sql: &str, unknown: Kind) -> Result<String, Failure> {
     let Database { engine, limits, .. } = database;
     let tables = engine.tables(*limits).await?;
     let mut lists = Vec::new();
-    if unknown == Kind::UnknownColumn {
+    if unknown != Kind::UnknownTable {
         let sql = sql.to_lowercase();
         let mentioned: Vec<_> = tables
             .iter()

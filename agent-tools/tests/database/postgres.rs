@@ -238,3 +238,41 @@ async fn the_password_is_never_shown() {
         "{message}"
     );
 }
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL: run under tests/with-servers.sh"]
+async fn no_part_of_a_time_or_an_array_is_dropped() {
+    let db = Fixture::new(Engine::Postgres).await;
+    db.execute(
+        "CREATE TABLE t (moment timestamp, clock time, prices numeric(6,2)[], days date[],
+                         counts int[], hundreds numeric(6,-2))",
+    )
+    .await;
+    let insert = |data| json!({ "table": "t", "data": data });
+    for (data, expected) in [
+        (json!({ "moment": "2026-03-01 10:00 PST" }), "zone"),
+        (
+            json!({ "moment": "2026-03-01T10:00:00 Asia/Tokyo" }),
+            "zone",
+        ),
+        (json!({ "clock": "10:00+02:00" }), "offset"),
+        (
+            json!({ "clock": "2026-03-01 10:00" }),
+            "date would be dropped",
+        ),
+        (json!({ "prices": [[1.5], [1.005]] }), "rounded"),
+        (json!({ "days": ["01/02/2026"] }), "year first"),
+        (json!({ "hundreds": 1234 }), "multiple of 1e2"),
+    ] {
+        db.fails("insert_record", insert(data), expected).await;
+    }
+    let whole = json!({
+        "moment": "2026-03-01T10:00:00.5Z", "clock": "9:30 PM", "prices": [1.5, null],
+        "days": ["2026-03-01"], "counts": [2.0], "hundreds": 1200,
+    });
+    db.ok("insert_record", insert(whole)).await;
+    assert_eq!(
+        db.rows("SELECT * FROM t").await,
+        r#"[["2026-03-01 10:00:00.5","21:30:00",[1.50,null],["2026-03-01"],[2],1200]]"#
+    );
+}

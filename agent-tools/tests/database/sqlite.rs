@@ -140,3 +140,42 @@ async fn a_column_name_that_is_not_utf8_is_named_as_the_cause() {
     let message = Database::connect(&db.url).await.unwrap_err().to_string();
     assert!(message.contains("not UTF-8 (menu: caf"), "{message}");
 }
+
+#[tokio::test]
+async fn a_code_is_not_turned_into_a_number() {
+    let db = Fixture::new(Engine::Sqlite).await;
+    db.execute("CREATE TABLE t (code STRING)").await;
+    let insert = |code| json!({ "table": "t", "data": { "code": code } });
+    for code in ["01234", "+15550100", "12e3"] {
+        db.fails("insert_record", insert(code), "TEXT column").await;
+    }
+    for code in ["0.5", "01-234", "1234"] {
+        db.ok("insert_record", insert(code)).await;
+    }
+    assert_eq!(
+        db.rows("SELECT * FROM t").await,
+        r#"[[0.5],["01-234"],[1234]]"#
+    );
+}
+
+#[tokio::test]
+async fn the_mathematical_functions_are_there() {
+    let db = Fixture::new(Engine::Sqlite).await;
+    let sql = "SELECT sqrt(16), pow(2, '3'), floor(-1.5), ceil(9007199254740993), ceiling(' 2 '), trunc('2.7'), \
+        log(100), log(2, 8), mod(-7, 4), degrees(pi()), sqrt(-1), ln(0), \
+        log(1, 5), mod(1, 0), pow(1, NULL), exp('inf'), floor(x'31')";
+    // What a build with SQLite's own functions gives.
+    assert_eq!(
+        db.rows(sql).await,
+        "[[4.0,8.0,-2.0,9007199254740993,2,2.0,2.0,3.0,-3.0,180.0,null,null,null,null,null,null,null]]"
+    );
+    db.execute(
+        "CREATE TRIGGER root AFTER INSERT ON stock
+         BEGIN UPDATE stock SET qty = sqrt(qty) WHERE id = new.id; END",
+    )
+    .await;
+    let data = json!({ "id": 4, "name": "tile", "qty": 81 });
+    db.ok("insert_record", json!({ "table": "stock", "data": data }))
+        .await;
+    assert_eq!(db.number("SELECT qty FROM stock WHERE id = 4").await, 9);
+}

@@ -102,6 +102,11 @@ async fn awkward_names_are_quoted(db: Fixture) {
 }
 
 async fn wrong_names_get_the_real_ones(db: Fixture) {
+    for sql in ["SHOW TABLES", ".tables", "\\dt"] {
+        db.query_fails(sql, "Tables: stock.").await;
+    }
+    db.query_fails("DESCRIBE stock", "Columns of stock: id")
+        .await;
     let catalog = db.pick("sqlite_schema", "pg_catalog.pg_class");
     for table in ["stocks", "stock; DROP TABLE stock", "", catalog] {
         let insert = json!({ "table": table, "data": { "id": 9 } });

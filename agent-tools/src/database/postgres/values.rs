@@ -9,7 +9,7 @@ use tokio_postgres::types::{self, FromSql, IsNull, Kind, ToSql, Type, to_sql_che
 use crate::database::{
     catalog::Column,
     engine::Purpose,
-    number::{Magnitude, declared_scale},
+    number::{Magnitude, declared_scale, exact_integer},
     page::Cell,
     state::Limits,
     value::{NOT_A_PLAIN_VALUE, Value},
@@ -26,29 +26,39 @@ pub(in crate::database) fn fit(
     purpose: Purpose,
 ) -> Result<Value, String> {
     let declared = column.declared.as_str();
-    let is_array = declared.ends_with("[]");
-    match &value {
-        Value::Json(json) if declared == "bytea" => return Value::bytes_from_json(json),
-        Value::Json(json) if is_array && json.starts_with('[') => {
-            let dimensions = if declared.starts_with("json") {
+    match (&value, declared.strip_suffix("[]")) {
+        (Value::Json(json), _) if declared == "bytea" => Value::bytes_from_json(json),
+        (Value::Json(json), Some(element)) if json.starts_with('[') => {
+            let dimensions = if element.starts_with("json") {
                 1
             } else {
                 MAX_ARRAY_DIMENSIONS
             };
-            return array_literal(json, dimensions)
-                .map(Value::Text)
-                .map_err(|error| error.to_string());
+            let fit_element = |value| fit_scalar(value, element, purpose);
+            array_literal(json, dimensions, &fit_element).map(Value::Text)
         }
-        Value::Json(_) if purpose == Purpose::Compare && declared != "jsonb" => {
-            return Err(NOT_A_PLAIN_VALUE.to_owned());
+        (Value::Json(_), _) if purpose == Purpose::Compare && declared != "jsonb" => {
+            Err(NOT_A_PLAIN_VALUE.to_owned())
         }
-        Value::Text(text) | Value::Number(text) if !is_array => {
-            check_time(text.trim(), declared)?;
-            if purpose == Purpose::Store {
-                check_scale(text.trim(), declared)?;
-            }
-        }
-        _ => {}
+        (_, Some(_)) => Ok(value),
+        (_, None) => fit_scalar(value, declared, purpose),
+    }
+}
+
+fn fit_scalar(value: Value, declared: &str, purpose: Purpose) -> Result<Value, String> {
+    let (Value::Text(text) | Value::Number(text)) = &value else {
+        return Ok(value);
+    };
+    let text = text.trim();
+    // The server reads neither 5.0 nor 5e3 as an integer.
+    if matches!(declared, "smallint" | "integer" | "bigint")
+        && let Some(whole) = exact_integer(text)
+    {
+        return Ok(Value::Number(whole.to_string()));
+    }
+    check_time(text, declared)?;
+    if purpose == Purpose::Store {
+        check_scale(text, declared)?;
     }
     Ok(value)
 }
@@ -56,48 +66,68 @@ pub(in crate::database) fn fit(
 /// The server rounds to a column's scale without a word.
 fn check_scale(text: &str, declared: &str) -> Result<(), String> {
     match (declared_scale(declared), Magnitude::parse(text)) {
-        (Some(scale), Some(number)) if number.places() > scale => Err(format!(
-            "the value would be rounded. Give at most {scale} decimal places"
-        )),
+        (Some(scale), Some(number)) if !number.fits_scale(scale.into()) => Err(match scale {
+            0.. => format!("the value would be rounded. Give at most {scale} decimal places"),
+            _ => format!(
+                "the value would be rounded. Give a multiple of 1e{}",
+                scale.unsigned_abs()
+            ),
+        }),
         _ => Ok(()),
     }
 }
 
 /// The server guesses the order of day and month, and drops what a column has no room for.
 fn check_time(text: &str, declared: &str) -> Result<(), String> {
-    if declared != "date" && !declared.starts_with("timestamp") {
-        return Ok(());
-    }
-    if (1..=2).contains(&text.bytes().take_while(u8::is_ascii_digit).count()) {
+    let has_date = declared == "date" || declared.starts_with("timestamp");
+    let has_no_zone = declared.ends_with("without time zone");
+    if has_date && (1..=2).contains(&text.bytes().take_while(u8::is_ascii_digit).count()) {
         return Err("write the date year first, as in 2026-03-01".to_owned());
     }
-    let time = text.split_once(['T', ' ']).map_or("", |(_, time)| time);
-    let (clock, offset) = time.split_once(['+', '-']).unwrap_or((time, ""));
+    let Some(colon) = text.find(':').filter(|_| has_date || has_no_zone) else {
+        return Ok(());
+    };
+    let in_clock = |c: char| c.is_ascii_digit() || c == ':' || c == '.';
+    let date = text[..colon].trim_end_matches(in_clock);
+    let zone = text[colon..].trim_start_matches(in_clock);
+    let clock = &text[date.len()..text.len() - zone.len()];
     let counts = |part: &str| part.contains(|digit| matches!(digit, '1'..='9'));
-    if declared == "date" && clock.contains(':') && counts(clock) {
+    if declared == "date" && counts(clock) {
         return Err("the time of day would be dropped. Give the date alone".to_owned());
     }
-    if declared.ends_with("without time zone") && counts(offset) {
+    if !has_date && counts(date) {
+        return Err("the date would be dropped. Give the time of day alone".to_owned());
+    }
+    let names_a_zone = (zone
+        .to_ascii_lowercase()
+        .split(|c: char| !c.is_alphabetic()))
+    .any(|word| !matches!(word, "" | "z" | "utc" | "gmt" | "am" | "pm" | "ad" | "bc"));
+    if has_no_zone && (counts(zone) || names_a_zone) {
         return Err(
-            "the UTC offset would be ignored. Give the time to store, with no offset".to_owned(),
+            "the time zone or UTC offset would be ignored. Give the time to store, with neither"
+                .to_owned(),
         );
     }
     Ok(())
 }
 
 /// Turns `[1, null, "a"]` into `{"1",NULL,"a"}`.
-fn array_literal(json: &str, dimensions: usize) -> serde_json::Result<String> {
-    let elements = serde_json::from_str::<Vec<&RawValue>>(json)?
-        .into_iter()
-        .map(|element| {
-            if dimensions > 1 && element.get().starts_with('[') {
-                return array_literal(element.get(), dimensions - 1);
-            }
-            Ok(match Value::from_json(element)?.as_text() {
-                Some(text) => format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"")),
-                None => "NULL".to_owned(),
-            })
-        });
+fn array_literal(
+    json: &str,
+    dimensions: usize,
+    fit_element: &dyn Fn(Value) -> Result<Value, String>,
+) -> Result<String, String> {
+    let elements: Vec<&RawValue> = serde_json::from_str(json).map_err(|error| error.to_string())?;
+    let elements = elements.into_iter().map(|element| {
+        if dimensions > 1 && element.get().starts_with('[') {
+            return array_literal(element.get(), dimensions - 1, fit_element);
+        }
+        let value = Value::from_json(element).map_err(|error| error.to_string())?;
+        Ok(match fit_element(value)?.as_text() {
+            Some(text) => format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"")),
+            None => "NULL".to_owned(),
+        })
+    });
     Ok(format!(
         "{{{}}}",
         elements.collect::<Result<Vec<_>, _>>()?.join(",")

@@ -1,5 +1,6 @@
 //! SQLite, on the blocking pool: several read-only connections and one that writes.
 
+mod math;
 mod open;
 mod values;
 

@@ -42,6 +42,7 @@ pub(super) fn open(path: &Path, access: Access) -> Result<Connection, Fault> {
     let mut connection = Connection::open_with_flags(path, mode | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, true)?;
+    super::math::register(&connection)?;
     if access == Access::Read {
         // The helper threads speed up large sorts.
         connection.execute_batch("PRAGMA query_only = ON; PRAGMA threads = 2")?;

@@ -6,7 +6,7 @@ use crate::database::{
     catalog::Column,
     engine::Purpose,
     failure::Failure,
-    number::{Magnitude, declared_scale, exact_float},
+    number::{Magnitude, declared_scale, exact_float, exact_integer},
     page::Cell,
     value::{NOT_A_PLAIN_VALUE, Value},
 };
@@ -65,6 +65,11 @@ pub(in crate::database) fn fit(
         },
         (Value::Number(digits), Text) => Ok(Value::Text(digits)),
         (Value::Bool(flag), Text) => Ok(Value::Text(flag.to_string())),
+        (Value::Text(text), Loose) if storing && is_numeric_code(text.trim()) => Err(
+            "SQLite would store this text as a number and lose how it is written. \
+             It needs a TEXT column"
+                .to_owned(),
+        ),
         (Value::Number(text), _) | (Value::Text(text), Exact | Real | Loose) => {
             match Magnitude::parse(text.trim()) {
                 Some(magnitude) => fit_number(text.trim(), &magnitude, affinity),
@@ -77,12 +82,25 @@ pub(in crate::database) fn fit(
     }
 }
 
+/// True of `01234`, `+15550100` and `12e3`, which read as numbers but are not written as amounts.
+fn is_numeric_code(text: &str) -> bool {
+    Magnitude::parse(text).is_some()
+        && (matches!(text.as_bytes(), [b'+', ..] | [b'0', b'0'..=b'9', ..])
+            || text.contains(['e', 'E']))
+}
+
 fn fit_number(text: &str, magnitude: &Magnitude, affinity: Affinity) -> Result<Value, String> {
+    // These columns make an integer of a whole float, and of a large one, not the one written.
+    if let (Affinity::Exact | Affinity::Loose, Some(whole)) = (affinity, exact_integer(text)) {
+        return Ok(Value::Number(whole.to_string()));
+    }
     let integer = affinity != Affinity::Real && text.parse::<i64>().is_ok();
     match text.parse::<f64>() {
         _ if integer || exact_float(text).is_some() => Ok(Value::Number(text.to_owned())),
         // The nearest float is what a REAL column is for.
-        Ok(float) if affinity == Affinity::Real && magnitude.places() > 0 && float.is_normal() => {
+        Ok(float)
+            if affinity == Affinity::Real && !magnitude.fits_scale(0) && float.is_normal() =>
+        {
             Ok(Value::Number(format!("{float:e}")))
         }
         _ => Err(TOO_MANY_DIGITS.to_owned()),
@@ -113,7 +131,9 @@ impl Display {
     pub fn of(declared: Option<&str>) -> Self {
         let declared = declared.unwrap_or_default().to_ascii_lowercase();
         match declared_scale(&declared) {
-            Some(scale @ 1..=30) => Self::Decimal { scale },
+            Some(scale @ 1..=30) => Self::Decimal {
+                scale: scale as usize,
+            },
             _ if matches!(declared.as_str(), "bool" | "boolean") => Self::Boolean,
             _ => Self::Plain,
         }
