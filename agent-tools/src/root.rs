@@ -91,6 +91,20 @@ impl Root {
                 self.real
             ))
         };
+        // Taken as they stand, `~/a` and `C:\a` would make odd names here and pass for writes elsewhere.
+        let names_a_drive = !cfg!(windows)
+            && matches!(
+                path.as_bytes(),
+                [b'A'..=b'Z' | b'a'..=b'z', b':', b'\\' | b'/', ..]
+            );
+        if (names_a_drive || Path::new(path).starts_with("~"))
+            && self
+                .dir
+                .symlink_metadata(path.split('/').next().unwrap_or(path))
+                .is_err()
+        {
+            return Err(outside());
+        }
         // Nothing outside is even looked at: that alone can mount a drive or contact a server.
         let on_the_way = |step: &Path| step.starts_with(&self.real) || self.real.starts_with(step);
         let mut walk = Walk {

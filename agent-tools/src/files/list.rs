@@ -43,6 +43,7 @@ pub fn list_directory(
         .map(|text| text.trim_start_matches("./"))
         .filter(|text| !text.is_empty());
     let filter = pattern.map(Filter::new).transpose()?;
+    let matches_paths = filter.as_ref().is_some_and(|f| f.levels.is_some());
     let base = files.root.resolve(path)?;
     let folder = files
         .root
@@ -81,6 +82,9 @@ pub fn list_directory(
         _ if !text.is_empty() => String::new(),
         _ if matched > 0 => format!("[`offset` is past the end: there are {matched} entries.]\n"),
         _ if pattern.is_none() => "[The folder is empty.]\n".into(),
+        _ if matches_paths => {
+            "[Nothing matches the pattern. One with a slash starts inside `path`, so do not repeat that.]\n".into()
+        }
         _ if recursive => "[Nothing matches the pattern.]\n".into(),
         _ => "[Nothing matches the pattern. Set `recursive` to search subfolders.]\n".into(),
     };

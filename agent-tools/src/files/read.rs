@@ -116,7 +116,7 @@ fn open(files: &Files, path: &str) -> Result<(File, u64), ToolError> {
     Ok((file, metadata.len()))
 }
 
-fn read_at(file: &mut File, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+pub(super) fn read_at(file: &mut File, offset: u64, length: usize) -> io::Result<Vec<u8>> {
     file.seek(SeekFrom::Start(offset))?;
     let mut bytes = Vec::with_capacity(length.min(1 << 20));
     file.take(length as u64).read_to_end(&mut bytes)?;

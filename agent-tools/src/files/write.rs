@@ -1,19 +1,25 @@
 //! The `write_file` tool.
 
 use std::ffi::OsStr;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, is_separator};
 
 use agent_core::{ToolError, tool};
 use cap_fs_ext::{DirExt, FollowSymlinks, MetadataExt, OpenOptionsFollowExt, OpenOptionsSyncExt};
-use cap_std::fs::{Dir, Metadata, OpenOptions};
+use cap_std::fs::{Dir, File, Metadata, OpenOptions};
 use cap_tempfile::TempFile;
+use encoding_rs::UTF_8;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::read::read_at;
+use super::text::{self, Undecodable};
 use super::{Files, require_regular_file};
 use crate::Root;
 use crate::root::explain;
+
+/// How much of each end of a file is checked before an append, so that a long log costs no more.
+const CHECKED_BYTES: usize = 64 << 10;
 
 /// What to do with a file's present content.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -171,17 +177,44 @@ fn append(folder: &Dir, name: &OsStr, content: &str) -> io::Result<usize> {
         .nonblock(true);
     let mut file = folder.open_with(name, &options)?;
     let length = file.metadata()?.len();
-    let mut mark = Vec::new();
-    (&file).take(2).read_to_end(&mut mark)?;
     // UTF-8 at the end of a UTF-16 file would read back as other characters.
-    let bytes: Vec<u8> = match mark[..] {
+    let bytes: Vec<u8> = match read_at(&mut file, 0, 2)?[..] {
         [0xff, 0xfe] => content.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         [0xfe, 0xff] => content.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        _ => content.into(),
+        _ => {
+            require_same_encoding(&mut file, length, content)?;
+            content.into()
+        }
     };
     if let Err(error) = file.write_all(&bytes) {
         file.set_len(length)?;
         return Err(error);
     }
     Ok(bytes.len())
+}
+
+/// No program could read a file that has two encodings, or a spreadsheet with text at its end.
+fn require_same_encoding(file: &mut File, length: u64, content: &str) -> io::Result<()> {
+    let last = length.saturating_sub(CHECKED_BYTES as u64);
+    for offset in std::iter::once(0).chain((last > 0).then_some(last)) {
+        let bytes = read_at(file, offset, CHECKED_BYTES + 1)?;
+        let skipped = if offset == 0 {
+            0
+        } else {
+            text::rest_of_character(UTF_8, offset, &bytes)
+        };
+        let problem = match text::decode(UTF_8, &bytes[skipped..], CHECKED_BYTES, usize::MAX) {
+            _ if bytes.contains(&0) => {
+                "it holds NUL bytes, so it is binary or in a wider encoding. Write a new file"
+            }
+            // ASCII is the same in the encodings that such a file can have.
+            Err(Undecodable::At(_)) if !content.is_ascii() => {
+                "it is not UTF-8, and this text would mix two encodings. Append only ASCII, or \
+                 read the file with its `encoding` and write all of it anew"
+            }
+            _ => continue,
+        };
+        return Err(io::Error::other(problem));
+    }
+    Ok(())
 }

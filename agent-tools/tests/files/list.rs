@@ -117,3 +117,15 @@ async fn one_bad_entry_spoils_nothing_else() {
         "gone.py\t-> nowhere\n\"two\\nlines.py\"\t0\n[Folders not searched: 1, such as \"d/d/";
     assert!(result.starts_with(expected), "{result}");
 }
+
+#[tokio::test]
+async fn a_pattern_that_repeats_the_path_is_explained() {
+    let f = Fixture::new();
+    f.put("data/a.csv", "");
+    let arguments = json!({"path": "data", "pattern": "data/*.csv"});
+    assert!(
+        f.ok("list_directory", arguments)
+            .await
+            .contains("starts inside `path`")
+    );
+}

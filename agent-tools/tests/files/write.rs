@@ -148,3 +148,40 @@ async fn the_calls_of_one_reply_see_the_writes_before_them() {
         .collect();
     assert_eq!(reads, expected);
 }
+
+#[tokio::test]
+async fn an_append_never_mixes_encodings() {
+    let f = Fixture::new();
+    let append = |content| json!({"path": "a", "content": content, "mode": "append"});
+    let filler = vec![b'x'; 200_000];
+    for (old, content, reason) in [
+        (b"M\xfcller\r\n".to_vec(), "Köln", "not UTF-8"),
+        ([b"\xfc", &filler[..]].concat(), "Köln", "not UTF-8"),
+        ([&filler[..], b"\xfc"].concat(), "Köln", "not UTF-8"),
+        (b"PK\x03\x04\xff\0".to_vec(), "a,b", "binary"),
+        (b"a\0b\0".to_vec(), "c", "wider encoding"),
+    ] {
+        f.put("a", &old);
+        f.refuses("write_file", append(content), reason).await;
+        assert_eq!(fs::read(f.path("a")).unwrap(), old);
+    }
+    f.put("a", b"M\xfcller,");
+    f.ok("write_file", append("Bonn")).await;
+    assert_eq!(fs::read(f.path("a")).unwrap(), b"M\xfcller,Bonn");
+    // Both checked parts are cut inside a character.
+    f.put("a", "€".repeat(50_000));
+    f.ok("write_file", append("€")).await;
+    assert_eq!(f.get("a"), "€".repeat(50_001));
+}
+
+#[tokio::test]
+async fn a_home_or_drive_path_is_not_taken_for_a_name() {
+    let f = Fixture::new();
+    let write = |path| json!({"path": path, "content": "x"});
+    for path in ["~/a", r"C:\Users\a", "c:/a"] {
+        f.refuses("write_file", write(path), "outside the root")
+            .await;
+    }
+    assert_eq!(fs::read_dir(f.path("")).unwrap().count(), 0);
+    f.ok("write_file", write("~a")).await;
+}
