@@ -75,6 +75,9 @@ impl<'a> Reader<'a> {
     ) -> Outcome<Number> {
         let mut result = operand(self)?;
         while let Some((_, apply)) = operators.iter().find(|(symbol, _)| self.take(symbol)) {
+            if self.follows_percentage() {
+                return Err(self.expected("a number"));
+            }
             let right = operand(self)?;
             result = self.charge(apply(&result, &right)?)?;
         }
@@ -182,6 +185,15 @@ impl<'a> Reader<'a> {
             return Err("the expression does too much work on long numbers; split it up".into());
         }
         Ok(number)
+    }
+
+    /// Python would read `15% + 10` and `15% - 10` as remainders by a signed number.
+    fn follows_percentage(&self) -> bool {
+        let read = &self.text[..self.text.len() - self.rest.len()];
+        let after_sign = self.rest.strip_prefix(['-', '−']);
+        let is_sum =
+            self.rest.starts_with('+') || after_sign.is_some_and(|rest| rest.starts_with(' '));
+        is_sum && read.trim_end().ends_with('%')
     }
 
     fn take(&mut self, symbol: &str) -> bool {

@@ -30,6 +30,8 @@ use Metric::{Max, Mean, Median, Min, P25, P75, P95, Std};
 #[derive(Clone, Debug)]
 pub struct Statistics {
     count: usize,
+    /// Whether the values are so large that whole numbers among them may have lost digits.
+    rounded: bool,
     /// `None` is a metric that is undefined for the data.
     metrics: Vec<(Metric, Option<f64>)>,
 }
@@ -61,6 +63,7 @@ impl Statistics {
         }
         Ok(Self {
             count: sample.values.len(),
+            rounded: sample.max.max(-sample.min) >= 2_f64.powi(53),
             metrics,
         })
     }
@@ -84,6 +87,9 @@ impl Serialize for Statistics {
             if !methods.contains(&method) {
                 methods.push(method);
             }
+        }
+        if self.rounded {
+            methods.push("values rounded to about 16 digits, so subtract a common offset first if later digits matter");
         }
         if !methods.is_empty() {
             map.serialize_entry("method", &methods.join("; "))?;

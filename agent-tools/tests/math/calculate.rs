@@ -152,3 +152,15 @@ fn no_sequence_of_tokens_panics() {
         .count();
     assert!(answered > 1000, "{answered}");
 }
+
+#[tokio::test]
+async fn a_percentage_is_not_taken_for_a_remainder() {
+    for expression in ["200 * 15% + 10", "200*15%+10", "80 + 15% - 5", "200 * 15%"] {
+        let problem = calculate(expression, 2).await.unwrap_err();
+        assert!(
+            problem.contains("write 15% as 0.15"),
+            "{expression}: {problem}"
+        );
+    }
+    assert_results("7 % -3 => -2\n7 % (+3) => 1").await;
+}

@@ -75,3 +75,16 @@ async fn percentiles_match_a_full_sort() {
         }
     }
 }
+
+#[tokio::test]
+async fn lost_digits_are_stated() {
+    for (first, stated) in [(1_i64 << 53, true), (-(1 << 60), true), (1 << 52, false)] {
+        let data = serde_json::json!({"data": [first, first + 1]});
+        let text = crate::call("run_statistics", data).await.unwrap();
+        assert_eq!(
+            text.contains("rounded to about 16 digits"),
+            stated,
+            "{text}"
+        );
+    }
+}

@@ -89,6 +89,7 @@ async fn refusals_say_what_to_write() {
     for (value, from, to, expected) in [
         (1.0, "kg", "m", "kilogram (mass) to meter (length)"),
         (1.0, "tons", "kg", "metric ton, short ton, long ton"),
+        (1.0, "kb", "B", "kilobit, kilobyte"),
         (1.0, "W", "mw", "milliwatt, megawatt"),
         (1.0, "farenheit", "C", "unknown unit"),
         (1.0, "kilogrom", "g", "did you mean kilogram?"),
