@@ -65,7 +65,8 @@ fn is_counted(data: &ChartData) -> bool {
             .all(|dataset| dataset.values.len() == labels)
 }
 
-/// True of "10-20", "$5k – $10k", "-5 to 0" and "[0, 5)", but not of the dates "2024-01(-31)".
+/// True of "10-20", "$5k – $10k", "-5 to 0" and "[0, 5)", but not of the dates "2024-01(-31)"
+/// and "Jan 5, 2024".
 fn is_range(label: &Label) -> bool {
     let Label::Text(text) = label else {
         return false;
@@ -78,8 +79,9 @@ fn is_range(label: &Label) -> bool {
         return false;
     };
     let is_month = low.len() == 4 && high.len() == 2;
-    !is_month
-        && ["-", "–", "—", " to ", ", "]
-            .iter()
-            .any(|joint| text.contains(joint))
+    let is_interval = text.starts_with(['[', '(']) && text.contains(", ");
+    let is_joined = ["-", "–", "—", " to "]
+        .iter()
+        .any(|joint| text.contains(joint));
+    !is_month && (is_interval || is_joined)
 }

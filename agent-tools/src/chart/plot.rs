@@ -75,7 +75,7 @@ pub fn lines(figure: &mut Figure, data: &ChartData, captions: Captions) {
     let roomy = data.len() as f32 * figure.em <= figure.free.width();
     let thickness = (figure.em / if roomy { 6.0 } else { 10.0 }).max(1.0);
     for (dataset, color) in data.datasets.iter().zip(PALETTE) {
-        let mut start = 0;
+        let (mut start, mut upright) = (0, Vec::new());
         for run in dataset.values.split(Option::is_none) {
             let points = run
                 .iter()
@@ -83,6 +83,15 @@ pub fn lines(figure: &mut Figure, data: &ChartData, captions: Captions) {
                 .zip(start..)
                 .map(|(&y, index)| place(index, y));
             let points = thin(points);
+            start += run.len() + 1;
+            if let [first, .., last] = points[..]
+                && !roomy
+                && first.0 as i32 == last.0 as i32
+            {
+                let span = |(top, bottom): Point, &(_, y): &Point| (top.min(y), bottom.max(y));
+                upright.push((first.0 as i32, points.iter().fold((first.1, first.1), span)));
+                continue;
+            }
             for pair in points.windows(2) {
                 figure.canvas.line(pair[0], pair[1], thickness, color);
             }
@@ -91,9 +100,29 @@ pub fn lines(figure: &mut Figure, data: &ChartData, captions: Captions) {
                     figure.canvas.disc(point, thickness * 1.6, 1.0, |_| color);
                 }
             }
-            start += run.len() + 1;
+        }
+        for (column, (top, bottom)) in merged(upright) {
+            let x = column as f32 + 0.5;
+            figure.canvas.line((x, top), (x, bottom), thickness, color);
         }
     }
+}
+
+/// A column of pixels, and the top and bottom of a stroke in it.
+type Upright = (i32, (f32, f32));
+
+/// Joins strokes that overlap, so that a line with many gaps costs no more than the image's area.
+fn merged(mut strokes: Vec<Upright>) -> Vec<Upright> {
+    strokes
+        .sort_unstable_by(|(a, (a_top, _)), (b, (b_top, _))| a.cmp(b).then(a_top.total_cmp(b_top)));
+    strokes.dedup_by(|(column, (top, bottom)), (kept_column, (_, kept_bottom))| {
+        let overlaps = column == kept_column && *top <= *kept_bottom;
+        if overlaps {
+            *kept_bottom = kept_bottom.max(*bottom);
+        }
+        overlaps
+    });
+    strokes
 }
 
 pub fn scatter(figure: &mut Figure, data: &ChartData, captions: Captions) {

@@ -314,3 +314,29 @@ async fn extreme_values_and_cramped_images_still_render() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_line_with_many_gaps_is_quick_and_keeps_them() {
+    // Short runs in a low and a high band, with nothing between the bands.
+    let runs = [Some(0), Some(4), None, Some(6), Some(10), None].repeat(30_000);
+    let (start, tall) = (std::time::Instant::now(), json!({"height": 2000}));
+    let chart = render("line", json!([]), json!([runs]), tall)
+        .await
+        .unwrap();
+    assert!(start.elapsed().as_secs() < 10, "{:?}", start.elapsed());
+    let drawn = chart.find(FIRST);
+    let in_row = |row| drawn.iter().filter(|&&(_, y)| y == row).count();
+    assert!(in_row(500) > 200 && in_row(1500) > 200 && in_row(1000) == 0);
+}
+
+#[tokio::test]
+async fn dates_are_not_taken_for_ranges() {
+    for (label, is_range) in [("Jan 5, 2024", false), ("2024-01", false), ("[0, 5)", true)] {
+        let chart = render("histogram", json!([label]), json!([[3]]), json!({})).await;
+        assert_eq!(
+            chart.unwrap().caption.contains("are ranges"),
+            is_range,
+            "{label}"
+        );
+    }
+}
