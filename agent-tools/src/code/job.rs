@@ -10,9 +10,9 @@ use tokio::process::Command;
 use tokio::sync::oneshot;
 
 use super::output::Outcome;
+use super::private_folder::PrivateFolder;
 use super::process::{self, Call, CancelOnDrop};
 use super::{Isolation, Sandbox, os, packages, programs};
-use crate::Root;
 use crate::root::explain;
 
 pub(super) enum Language {
@@ -54,7 +54,7 @@ impl Job {
             let runtime = tokio::runtime::Builder::new_current_thread()
                 .enable_all()
                 .build()?;
-            let temp = private_folder(&sandbox.root)?;
+            let temp = PrivateFolder::new(&sandbox.root)?;
             runtime.block_on(self.execute(&sandbox, &temp.path().canonicalize()?, &call))
         };
         std::thread::Builder::new()
@@ -143,7 +143,15 @@ impl Job {
             Isolation::Wrapper(words) => launch.run(launch.wrapped(words)?).await?,
             _ => os::run_isolated(&launch).await?,
         };
-        outcome.into_result()
+        let lacks_package = matches!(self.language, Language::Python { .. })
+            && !matches!(sandbox.isolation, Isolation::Wrapper(_))
+            && outcome.stderr.contains("\nModuleNotFoundError: ");
+        outcome.into_result().map_err(|error| match lacks_package {
+            true => ToolError::new(format!(
+                "{error}\n[A library has to be named in `packages`, in every call.]"
+            )),
+            false => error,
+        })
     }
 }
 
@@ -197,19 +205,6 @@ impl Launch<'_> {
     pub async fn run(&self, command: Command) -> Result<Outcome, ToolError> {
         process::run(command, self.timeout, self.sandbox.limits, self.call).await
     }
-}
-
-/// Outside the root, where another call's code could read it or swap it for a link.
-fn private_folder(root: &Root) -> Result<tempfile::TempDir, ToolError> {
-    let places = [std::env::temp_dir(), "/var/tmp".into()];
-    let place = places
-        .iter()
-        .find(|place| !programs::is_within(root, place));
-    let place = place.ok_or("nothing was run: set TMPDIR to a folder outside the root folder")?;
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    Ok(builder.prefix("sandbox-").tempdir_in(place)?)
 }
 
 /// The refusal where no sandbox works.

@@ -10,6 +10,7 @@
 mod job;
 mod output;
 mod packages;
+mod private_folder;
 mod process;
 mod programs;
 mod sandbox;

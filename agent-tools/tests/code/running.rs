@@ -14,6 +14,8 @@ crate::in_both_sandboxes!(
     output_is_capped_and_the_exit_is_shown,
     memory_and_processes_are_limited,
     the_sandbox_adds_at_most_25_ms,
+    read_only_scratch_folders_are_removed,
+    a_missing_library_points_to_packages,
 );
 
 async fn everyday_commands_work(isolation: Isolation) {
@@ -148,4 +150,19 @@ async fn the_sandbox_adds_at_most_25_ms(isolation: Isolation) {
         sandboxed[0] < bare[0] + Duration::from_millis(25),
         "{sandboxed:?}"
     );
+}
+
+async fn read_only_scratch_folders_are_removed(isolation: Isolation) {
+    let command = "cd $TMPDIR; mkdir -p a/b; touch a/b/c; chmod 0 a/b; chmod 555 a .; pwd";
+    let folder = Fixture::new(isolation).bash(command).await.unwrap();
+    assert!(!std::path::Path::new(folder.trim()).exists(), "{folder}");
+}
+
+async fn a_missing_library_points_to_packages(isolation: Isolation) {
+    let f = Fixture::new(isolation);
+    assert_fails(
+        f.python("import not_there").await,
+        &["not_there", "`packages`"],
+    );
+    assert!(!f.python("1/0").await.unwrap_err().contains("`packages`"));
 }
