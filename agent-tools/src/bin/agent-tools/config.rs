@@ -177,6 +177,9 @@ impl Config {
         if !tools.is_empty() {
             self.tools = Some(tools);
         }
+        self.run.model = options.model.clone().or(self.run.model.take());
+        self.run.max_turns = options.max_turns.or(self.run.max_turns);
+        self.run.session = options.session.clone().or(self.run.session.take());
         self.yes |= options.yes;
     }
 

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use anyhow::{Context, Result, ensure};
 
-const MAX_BYTES: u64 = 256 << 20;
+pub const MAX_BYTES: u64 = 256 << 20;
 
 /// Reads UTF-8, or UTF-16 that has a byte order mark.
 pub fn text(source: impl Read) -> Result<String> {

@@ -7,6 +7,7 @@ mod input;
 mod list;
 mod options;
 mod output;
+mod run;
 mod setup;
 mod signals;
 
@@ -53,6 +54,7 @@ fn start(options: Options) -> Result<Status> {
             Command::Call { name, json, .. } => {
                 signals::until_stopped(call::call(&config, &name, json)).await
             }
+            Command::Run { prompt, .. } => run::run(&config, prompt).await,
             Command::Mcp { .. } => signals::until_stopped(serve(&config)).await,
         }
     });

@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
@@ -33,6 +34,18 @@ pub struct Options {
     /// The same settings and the rest, as TOML
     #[arg(long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
+
+    /// The model that `run` uses
+    #[arg(long, global = true, value_name = "ID")]
+    pub model: Option<String>,
+
+    /// The most replies that `run` takes for one prompt [default: 50]
+    #[arg(long, global = true, value_name = "N")]
+    pub max_turns: Option<NonZeroU32>,
+
+    /// Where `run` saves the conversation after every turn, and continues it from
+    #[arg(long, global = true, value_name = "FILE")]
+    pub session: Option<PathBuf>,
 }
 
 // Not `global`: clap would let the values after the command replace those before it.
@@ -70,6 +83,13 @@ pub enum Command {
         #[command(flatten)]
         lists: Lists,
     },
+    /// Run the agent; with no prompt, a chat
+    Run {
+        /// What to ask, or - to read it from standard input
+        prompt: Option<String>,
+        #[command(flatten)]
+        lists: Lists,
+    },
     /// Serve the tools over MCP on standard input and output
     Mcp {
         #[command(flatten)]
@@ -80,8 +100,10 @@ pub enum Command {
 impl Options {
     /// The values of a repeatable option, from before and after the command.
     pub fn all(&self, option: impl Fn(&Lists) -> &Vec<String>) -> Vec<String> {
-        let (Command::List { lists, .. } | Command::Call { lists, .. } | Command::Mcp { lists }) =
-            &self.command;
+        let (Command::List { lists, .. }
+        | Command::Call { lists, .. }
+        | Command::Run { lists, .. }
+        | Command::Mcp { lists }) = &self.command;
         [option(&self.lists).as_slice(), option(lists)].concat()
     }
 }

@@ -1,36 +1,51 @@
 //! Requests to stop. They are caught so that running tools are cancelled, which ends their processes.
 
+use std::io;
+
 use anyhow::Result;
 
 use crate::{Status, output};
 
-/// Completes at Ctrl-C.
-pub async fn interrupted() {
-    if tokio::signal::ctrl_c().await.is_err() {
-        std::future::pending().await
-    }
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stop {
+    /// Ctrl-C.
+    Interrupt,
+    /// The system or the parent process asks the program to end.
+    Terminate,
 }
 
-/// Completes when the system or the parent process asks the program to end.
-pub async fn terminated() {
-    #[cfg(unix)]
-    {
-        use tokio::signal::unix::{SignalKind, signal};
-        if let Ok(mut requests) = signal(SignalKind::terminate()) {
-            requests.recv().await;
-            return;
+#[cfg(unix)]
+use tokio::signal::unix::{Signal as Interrupts, Signal as Terminations, SignalKind, signal};
+#[cfg(windows)]
+use tokio::signal::windows::{CtrlBreak as Terminations, CtrlC as Interrupts, ctrl_break, ctrl_c};
+
+/// Keeps each request until it is asked for.
+pub struct Signals(Interrupts, Terminations);
+
+impl Signals {
+    pub fn catch() -> io::Result<Self> {
+        #[cfg(unix)]
+        return Ok(Self(
+            signal(SignalKind::interrupt())?,
+            signal(SignalKind::terminate())?,
+        ));
+        #[cfg(windows)]
+        return Ok(Self(ctrl_c()?, ctrl_break()?));
+    }
+
+    pub async fn next(&mut self) -> Stop {
+        tokio::select! {
+            _ = self.0.recv() => Stop::Interrupt,
+            _ = self.1.recv() => Stop::Terminate,
         }
     }
-    std::future::pending().await
 }
 
 /// Runs a command until it ends or either request comes.
 pub async fn until_stopped(command: impl Future<Output = Result<Status>>) -> Result<Status> {
+    let mut signals = Signals::catch()?;
     tokio::select! {
-        biased;
-        () = interrupted() => {}
-        () = terminated() => {}
-        status = command => return status,
+        _ = signals.next() => Ok(output::status_of(Err("stopped"))),
+        status = command => status,
     }
-    Ok(output::status_of(Err("stopped")))
 }
