@@ -94,7 +94,11 @@ impl Drop for Keyboard {
 
 fn new_editor() -> rustyline::Result<DefaultEditor> {
     // Standard output may be a file, and is for answers alone.
-    let config = rustyline::Config::builder().behavior(Behavior::PreferTerm);
+    let behavior = match io::stdout().is_terminal() {
+        true => Behavior::Stdio,
+        false => Behavior::PreferTerm,
+    };
+    let config = rustyline::Config::builder().behavior(behavior);
     DefaultEditor::with_config(config.auto_add_history(true).build())
 }
 
