@@ -15,12 +15,15 @@ pub enum Line {
     End,
 }
 
+/// A read on a thread of its own, which hands the chat's editor back.
+type Reading = JoinHandle<Result<(Line, Option<DefaultEditor>)>>;
+
 pub struct Keyboard {
     is_terminal: bool,
     /// The chat's editor, which holds its history.
     editor: Option<DefaultEditor>,
     /// A read cannot be cancelled, so one that was abandoned serves the next prompt.
-    reading: Option<JoinHandle<Result<(Line, Option<DefaultEditor>)>>>,
+    reading: Option<Reading>,
     #[cfg(unix)]
     modes: Option<rustix::termios::Termios>,
 }
