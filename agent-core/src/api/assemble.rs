@@ -254,7 +254,9 @@ impl Assembler {
                 self.stop_block(index)?;
             }
         }
-        if self.has_unfinished_input && self.message.stop_reason().is_complete() {
+        let has_bad_input = |block: &Block| matches!(block, Block::ToolUse { input, .. } if !input.get().starts_with('{'));
+        let is_broken = self.has_unfinished_input || self.message.content.iter().any(has_bad_input);
+        if is_broken && self.message.stop_reason().is_complete() {
             return Err(ApiError::malformed(
                 "the input of a tool call is not a JSON object",
             ));

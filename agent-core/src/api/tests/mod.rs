@@ -179,6 +179,13 @@ fn an_empty_input_is_an_empty_object_and_a_broken_one_never_is() {
 }
 
 #[test]
+fn an_input_that_starts_as_no_object_is_malformed() {
+    let call = json!({"type": "tool_use", "id": "toolu_1", "name": "find", "input": 7});
+    let result = read_both_ways(stream_of(&[(call, &[])], "tool_use").as_bytes());
+    assert!(matches!(result, Err(ApiError::Malformed(_))));
+}
+
+#[test]
 fn an_endless_line_or_event_is_refused_at_the_limit() {
     for endless in ["x", "data: x\n"] {
         let stream = endless.repeat(MAX_EVENT_BYTES + 1);
