@@ -58,7 +58,7 @@ pub async fn query_database(
     #[state] database: &Database,
     /// One SELECT statement, with ? or $1, $2... where values go.
     sql: &str,
-    /// The values of the placeholders, in order.
+    /// The values of the placeholders, in order. A number given as a string needs CAST(? AS NUMERIC).
     params: Option<Vec<Parameter>>,
 ) -> Result<String, ToolError> {
     let values = params.into_iter().flatten().map(|parameter| parameter.0);

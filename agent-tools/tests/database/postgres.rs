@@ -245,7 +245,7 @@ async fn no_part_of_a_time_or_an_array_is_dropped() {
     let db = Fixture::new(Engine::Postgres).await;
     db.execute(
         "CREATE TABLE t (moment timestamp, clock time, prices numeric(6,2)[], days date[],
-                         counts int[], hundreds numeric(6,-2))",
+                         counts int[], hundreds numeric(6,-2), cash money)",
     )
     .await;
     let insert = |data| json!({ "table": "t", "data": data });
@@ -263,6 +263,7 @@ async fn no_part_of_a_time_or_an_array_is_dropped() {
         (json!({ "prices": [[1.5], [1.005]] }), "rounded"),
         (json!({ "days": ["01/02/2026"] }), "year first"),
         (json!({ "hundreds": 1234 }), "multiple of 1e2"),
+        (json!({ "cash": 1.005 }), "rounded"),
     ] {
         db.fails("insert_record", insert(data), expected).await;
     }
@@ -273,6 +274,17 @@ async fn no_part_of_a_time_or_an_array_is_dropped() {
     db.ok("insert_record", insert(whole)).await;
     assert_eq!(
         db.rows("SELECT * FROM t").await,
-        r#"[["2026-03-01 10:00:00.5","21:30:00",[1.50,null],["2026-03-01"],[2],1200]]"#
+        r#"[["2026-03-01 10:00:00.5","21:30:00",[1.50,null],["2026-03-01"],[2],1200,null]]"#
     );
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL: run under tests/with-servers.sh"]
+async fn a_placeholder_of_unknown_type_gets_advice_that_works() {
+    let db = Fixture::new(Engine::Postgres).await;
+    let query = |sql| json!({ "sql": sql, "params": [null] });
+    db.fails("query_database", query("SELECT $1 IS NULL"), "$1::text")
+        .await;
+    db.ok("query_database", query("SELECT $1::text IS NULL"))
+        .await;
 }

@@ -387,7 +387,11 @@ impl From<Error> for Failure {
             _ if connection_lost(&error) => Kind::Transient,
             _ => Kind::Other,
         };
-        Self::new(kind, format!("PostgreSQL: {}", describe(&error)))
+        let failure = Self::new(kind, format!("PostgreSQL: {}", describe(&error)));
+        if error.code() == Some(&SqlState::INDETERMINATE_DATATYPE) {
+            return failure.advise("Give it a type, as in $1::text.");
+        }
+        failure
     }
 }
 

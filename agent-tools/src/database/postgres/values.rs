@@ -65,7 +65,9 @@ fn fit_scalar(value: Value, declared: &str, purpose: Purpose) -> Result<Value, S
 
 /// The server rounds to a column's scale without a word.
 fn check_scale(text: &str, declared: &str) -> Result<(), String> {
-    match (declared_scale(declared), Magnitude::parse(text)) {
+    // Nearly every locale gives `money` two places.
+    let scale = declared_scale(declared).or((declared == "money").then_some(2));
+    match (scale, Magnitude::parse(text)) {
         (Some(scale), Some(number)) if !number.fits_scale(scale.into()) => Err(match scale {
             0.. => format!("the value would be rounded. Give at most {scale} decimal places"),
             _ => format!(
