@@ -17,6 +17,13 @@ pub mod files;
 pub mod http;
 #[cfg(any(feature = "files", feature = "code"))]
 mod root;
+#[cfg(any(
+    feature = "api",
+    feature = "database",
+    feature = "math",
+    feature = "web"
+))]
+mod text;
 #[cfg(feature = "web")]
 pub mod web;
 

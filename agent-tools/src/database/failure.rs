@@ -5,6 +5,7 @@ use std::{error::Error, fmt};
 use agent_core::ToolError;
 
 use super::state::Limits;
+use crate::text::clip;
 
 /// An engine's message can quote a whole value.
 const MAX_MESSAGE_BYTES: usize = 2_000;
@@ -39,11 +40,7 @@ pub(super) struct Failure {
 
 impl Failure {
     pub fn new(kind: Kind, message: impl Into<String>) -> Self {
-        let mut message = message.into();
-        if message.len() > MAX_MESSAGE_BYTES {
-            message.truncate(message.floor_char_boundary(MAX_MESSAGE_BYTES));
-            message.push('…');
-        }
+        let message = clip(&message.into(), MAX_MESSAGE_BYTES).into_owned();
         Self { kind, message }
     }
 

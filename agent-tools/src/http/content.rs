@@ -6,7 +6,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 use mime::Mime;
 
-use super::Reply;
+use super::{Reply, clip};
 
 /// How much of a body is examined when the server does not say what it is.
 const SAMPLE_BYTES: usize = 8 << 10;
@@ -98,12 +98,4 @@ impl Reply {
         let mime = self.mime()?;
         Encoding::for_label_no_replacement(mime.get_param(mime::CHARSET)?.as_str().as_bytes())
     }
-}
-
-/// At most `max_bytes` of `text`, and an ellipsis if there was more.
-pub(crate) fn clip(text: &str, max_bytes: usize) -> Cow<'_, str> {
-    if text.len() <= max_bytes {
-        return text.into();
-    }
-    format!("{}…", &text[..text.floor_char_boundary(max_bytes)]).into()
 }

@@ -25,13 +25,13 @@ mod transport;
 pub use guard::Guard;
 pub use reqwest::Url;
 
-#[cfg(any(feature = "web", feature = "api"))]
-pub(crate) use content::{Kind, clip};
 pub(crate) use failure::Failure;
 pub(crate) use reply::Reply;
 pub(crate) use request::Request;
 pub(crate) use secret::Secret;
 pub(crate) use service::{BaseUrl, Service};
+#[cfg(any(feature = "web", feature = "api"))]
+pub(crate) use {crate::text::clip, content::Kind};
 
 /// A setting that cannot be used. The message names it and never quotes a secret.
 #[derive(Clone, Debug, PartialEq, Eq)]

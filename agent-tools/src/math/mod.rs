@@ -83,5 +83,5 @@ pub fn run_statistics(
 
 /// The start of `text`, quoted and escaped for an error message.
 fn excerpt(text: &str) -> String {
-    format!("{:?}", text.chars().take(40).collect::<String>())
+    format!("{:?}", crate::text::clip(text, 40))
 }
