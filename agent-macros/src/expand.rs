@@ -4,17 +4,17 @@ use crate::{
     attribute::{ToolKeys, literal, number},
     errors::Errors,
     model::{Argument, Parameter, Source, Tool},
-    types::{bare, borrows, is_static, reference, with_lifetime},
+    types::{bare, borrows, ends, is_static, reference, with_lifetime},
     validate::validate,
 };
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::{Expr, ItemFn, Lit, ReturnType, Type, spanned::Spanned};
+use syn::{Expr, ItemFn, Lit, ReturnType, Stmt, Type, spanned::Spanned};
 
 pub fn tool(attribute: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let keys = ToolKeys::parse(attribute, &mut errors);
-    let Ok(function) = syn::parse2::<ItemFn>(item.clone()) else {
+    let Ok(function) = parse_function(item.clone()) else {
         let message = "`#[tool]` goes on a free function with a body";
         let error = syn::Error::new(Span::call_site(), message).to_compile_error();
         return quote!(#error #item);
@@ -36,7 +36,7 @@ pub fn tool(attribute: TokenStream, item: TokenStream) -> TokenStream {
         "two tools in this set are named `{}`; remove one, or rename it with `#[tool(name = \"...\")]`",
         name.value()
     );
-    let binding = if errors.is_empty() {
+    let binding = if errors.leave_the_signature_usable() {
         binding(&tool)
     } else {
         stub(&tool)
@@ -56,12 +56,30 @@ pub fn tool(attribute: TokenStream, item: TokenStream) -> TokenStream {
             use #krate::{self as __core, __private as __tool};
 
             impl __tool::Declared for #identifier {
+                type Tool = Self;
                 const NAME: &'static str = #name;
                 const LISTED_TWICE: &'static str = #twice;
             }
             #binding
         };
     }
+}
+
+/// The body is passed on unread, which is quicker, and leaves its mistakes to the compiler.
+fn parse_function(item: TokenStream) -> syn::Result<ItemFn> {
+    let mut tokens = Vec::from_iter(item);
+    let mut body = None;
+    if let Some(TokenTree::Group(group)) = tokens.last_mut()
+        && group.delimiter() == Delimiter::Brace
+    {
+        let mut empty = Group::new(Delimiter::Brace, TokenStream::new());
+        empty.set_span(group.span());
+        body = Some(std::mem::replace(group, empty).stream());
+    }
+    let mut function: ItemFn = syn::parse2(tokens.into_iter().collect())?;
+    let body = body.map(|body| Stmt::Expr(Expr::Verbatim(body), None));
+    function.block.stmts.extend(body);
+    Ok(function)
 }
 
 /// Lets `tool_set!` list a broken tool without a second error.
@@ -111,6 +129,8 @@ fn binding(tool: &Tool) -> TokenStream {
         ..
     } = tool;
     let identifier = &tool.function.sig.ident;
+    // Its absence has been reported.
+    let description = description.clone().unwrap_or(quote!(""));
     let [read_only, exclusive, strict] =
         [&keys.read_only, &keys.exclusive, &keys.strict].map(Option::is_some);
     let (timeout_millis, retries) = (option(keys.timeout_millis), option(keys.retries));
@@ -155,7 +175,7 @@ fn work(tool: &Tool, passes: &[TokenStream]) -> TokenStream {
         let __returned = #identifier(#(#passes),*) #wait;
         match (&&__tool::Probe::of(&__returned)).tool_return().split(__returned) {
             ::core::result::Result::Ok(#value) => (&&&__tool::Probe::of(&#value)).tool_output().convert(#value),
-            ::core::result::Result::Err(#value) => (&&&__tool::Probe::of(&#value)).tool_error().convert(#value),
+            ::core::result::Result::Err(#value) => (&&&&__tool::Probe::of(&#value)).tool_error().convert(#value),
         }
     }};
     let at_name = Span::call_site().located_at(identifier.span());
@@ -168,7 +188,7 @@ fn work(tool: &Tool, passes: &[TokenStream]) -> TokenStream {
 impl Pieces {
     fn add(&mut self, parameter: &Parameter) {
         let Parameter { ty, cfgs, source } = parameter;
-        let local = format_ident!("__argument{}", self.takes.len());
+        let local = format_ident!("__argument{}", self.takes.len(), span = ends(ty).1);
         // A `&'static` reference outlives the set, so it is itself the value that is bound.
         let borrowed = reference(ty).filter(|reference| !is_static(reference));
         let shared = borrowed.map_or(ty, |reference| bare(&reference.elem));
@@ -219,14 +239,14 @@ fn owned_and_passed(ty: &Type, local: &syn::Ident) -> (TokenStream, TokenStream)
         }
         _ => (quote!(#ty), None),
     };
-    let (lasting, brief) = (
-        with_lifetime(&borrowed, "static"),
-        with_lifetime(&borrowed, "_"),
-    );
-    let at_type = Span::call_site().located_at(ty.span());
+    let lasting = with_lifetime(&borrowed, "static");
+    let (start, end) = ends(ty);
+    // Each use spans exactly the type, so that the compiler merges their errors into one.
+    let as_borrowed = quote_spanned!(start=> <#lasting as __tool::Borrowed>);
+    let argument = quote_spanned!(start=> &#local);
     (
-        quote_spanned!(at_type=> <#lasting as __tool::Borrowed<'static>>::Owned),
-        quote!(#ampersand <#brief as __tool::Borrowed<'_>>::lend(&#local)),
+        quote_spanned!(end=> #as_borrowed::Owned),
+        quote_spanned!(end=> #ampersand #as_borrowed::lend(#argument)),
     )
 }
 

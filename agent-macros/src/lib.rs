@@ -3,6 +3,8 @@
 mod attribute;
 mod errors;
 mod expand;
+#[cfg(test)]
+mod golden;
 mod model;
 mod set;
 mod types;

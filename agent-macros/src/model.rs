@@ -86,7 +86,7 @@ impl Parameter {
             if let Some(earlier) = mark.replace(kind).filter(|earlier| *earlier != kind) {
                 let message =
                     format!("a parameter cannot be both `#[{earlier}]` and `#[{kind}]`; keep one");
-                errors.add(&attribute, message);
+                errors.add_in_signature(&attribute, message);
             }
         }
         let source = match (mark, keys.name.clone().or_else(|| binding(&input.pat))) {
@@ -99,7 +99,7 @@ impl Parameter {
             })),
             (_, None) => {
                 let message = "the model needs a name for this parameter; write `name: Type`, and take it apart in the body";
-                errors.add(&input.pat, message);
+                errors.add_in_signature(&input.pat, message);
                 return None;
             }
         };

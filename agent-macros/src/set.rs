@@ -1,7 +1,7 @@
 //! Reads the entries of `tool_set!` and generates its code.
 
 use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::{
     Attribute, Expr, Path, Token,
     parse::{Parse, ParseStream},
@@ -62,24 +62,36 @@ pub fn expand(input: TokenStream) -> TokenStream {
     let registry = syn::Ident::new("registry", Span::mixed_site());
     let names = syn::Ident::new("names", Span::mixed_site());
     let (mut checks, mut additions) = (Vec::new(), Vec::new());
+    let mut aliases = Vec::new();
     for (attributes, entry) in &entries {
         match entry {
             Entry::Spread(set) => additions.push(quote!(#(#attributes)* #registry.spread(#set);)),
             Entry::Tool(path, state) => {
-                let declared = quote!(<#path as #krate::__private::Declared>);
+                // The path is resolved once, so a wrong one is reported once.
+                let alias = format_ident!(
+                    "__Tool{}",
+                    aliases.len(),
+                    span = Span::call_site().located_at(path.span())
+                );
+                let path = blind_to_variables(path);
+                aliases.push(quote!(#(#attributes)* type #alias = #path;));
+                let declared = quote!(<#alias as #krate::__private::Declared>);
+                let tool =
+                    quote_spanned!(alias.span()=> <#alias as #krate::__private::Declared>::Tool);
                 let refusal =
                     quote_spanned!(path.span()=> ::core::panic!("{}", #declared::LISTED_TWICE));
                 checks
                     .push(quote!(#(#attributes)* if #names.repeats(#declared::NAME) { #refusal }));
                 additions.push(quote! {
                     #(#attributes)*
-                    #registry.add(<#path as #krate::__private::Bind<_>>::bind(#krate::__private::Given((#(#state,)*))));
+                    #registry.add(<#tool as #krate::__private::Bind<_>>::bind(#krate::__private::Given((#(#state,)*))));
                 });
             }
         }
     }
     let slots = 4 * checks.len() + 1;
     quote! {{
+        #(#aliases)*
         #[allow(unused)]
         const _: () = {
             let mut #names = #krate::__private::Names::<#slots>::EMPTY;
@@ -90,4 +102,14 @@ pub fn expand(input: TokenStream) -> TokenStream {
         #(#additions)*
         #registry.finish()
     }}
+}
+
+/// A variable listed without `..` would otherwise draw advice about closures.
+fn blind_to_variables(path: &Path) -> TokenStream {
+    // `gen` is a keyword in this crate's edition, which the name would take on.
+    let Some(mut name) = path.get_ident().filter(|name| *name != "gen").cloned() else {
+        return quote!(#path);
+    };
+    name.set_span(Span::mixed_site().located_at(name.span()));
+    quote!(#name)
 }

@@ -1,6 +1,6 @@
 //! The little that must be read from how a type is spelled: whether it borrows.
 
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Lifetime, Type, TypeReference};
 
@@ -23,6 +23,13 @@ pub fn reference(ty: &Type) -> Option<&TypeReference> {
 pub fn is_static(reference: &TypeReference) -> bool {
     let lifetime = reference.lifetime.as_ref();
     lifetime.is_some_and(|lifetime| lifetime.ident == "static")
+}
+
+/// Where the type starts and ends. An error underlines from a path's first token to its last.
+pub fn ends(ty: &Type) -> (Span, Span) {
+    let tokens = Vec::from_iter(ty.to_token_stream());
+    let at = |token: Option<&TokenTree>| token.map_or_else(Span::call_site, TokenTree::span);
+    (at(tokens.first()), at(tokens.last()))
 }
 
 fn holds(tokens: TokenStream, wanted: &dyn Fn(&TokenTree) -> bool) -> bool {

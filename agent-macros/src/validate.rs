@@ -50,17 +50,17 @@ fn validate_signature(signature: &Signature, errors: &mut Errors) {
     if let Some(receiver) = signature.receiver() {
         let message =
             "a tool cannot take `self`; make it a free function with `#[state] this: &YourType`";
-        errors.add(receiver, message);
+        errors.add_in_signature(receiver, message);
     }
     let mut generics = signature.generics.params.iter();
     if let Some(generic) = generics.find(|generic| !matches!(generic, GenericParam::Lifetime(_))) {
-        errors.add(
+        errors.add_in_signature(
             generic,
             "a tool cannot be generic, since it has one schema; use a concrete type",
         );
     }
     if let Safety::Unsafe(keyword) = &signature.safety {
-        errors.add(
+        errors.add_in_signature(
             keyword,
             "a tool cannot be `unsafe`, since the model calls it; remove this",
         );
@@ -81,7 +81,7 @@ fn validate_name(name: &LitStr, what: &str, punctuation: &str, errors: &mut Erro
 fn validate_parameter(parameter: &Parameter, errors: &mut Errors) {
     let ty = &parameter.ty;
     if has_keyword(ty, "impl") {
-        errors.add(ty, "a tool cannot take `impl Trait`; use a concrete type");
+        errors.add_in_signature(ty, "a tool cannot take `impl Trait`; use a concrete type");
     }
     let from_model = matches!(parameter.source, Source::Model(_));
     if from_model && has_keyword(ty, "mut") || reference(ty).is_some_and(|r| r.mutability.is_some())
@@ -90,15 +90,15 @@ fn validate_parameter(parameter: &Parameter, errors: &mut Errors) {
             Source::Model(_) => "a tool cannot take `&mut`; take the value, as in `mut name: Type`",
             _ => "calls share this value, so it cannot be `&mut`; take `&Mutex<Type>`",
         };
-        errors.add(ty, message);
+        errors.add_in_signature(ty, message);
     }
     if from_model && borrows(ty) && has_keyword(ty, "static") {
         let message =
             "an argument lasts only for its call; remove `'static`, or take an owned type";
-        errors.add(ty, message);
+        errors.add_in_signature(ty, message);
     }
     if let (Source::State, Some(cfg)) = (&parameter.source, parameter.cfgs.first()) {
-        errors.add(
+        errors.add_in_signature(
             cfg,
             "`#[state]` is bound by position, so it cannot have `#[cfg]`; put that on the tool",
         );

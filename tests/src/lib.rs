@@ -9,6 +9,10 @@ mod mcp {}
 mod ready_made_tools {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/tools.md")]
+mod tools {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/tools/api.md")]
 mod tools_api {}
 

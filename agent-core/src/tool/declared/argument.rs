@@ -1,22 +1,18 @@
-//! What a parameter's type must be able to do, for each kind of parameter.
+//! What the type of a parameter that the model supplies must be able to do.
 
-use super::{BoundState, Call, Parameter, Parameters, piece::Piece};
+use super::{Call, Parameter, Parameters, piece::Piece};
 use crate::tool::check::refusal;
 use schemars::JsonSchema;
 use serde::{
     Serialize,
     de::{self, DeserializeOwned, Visitor, value::Error},
 };
-use std::{
-    any::{TypeId, type_name},
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::path::{Path, PathBuf};
 
 #[diagnostic::on_unimplemented(
-    message = "the model cannot supply a `{Self}`",
+    message = "the model cannot supply `{Self}`",
     label = "this type needs `Deserialize` and `JsonSchema`",
-    note = "add `#[derive(serde::Deserialize, schemars::JsonSchema)]` to it (schemars 1)",
+    note = "add `#[derive(serde::Deserialize, schemars::JsonSchema)]` to your type, with schemars 1",
     note = "or, if your program supplies it, mark the parameter `#[state]` or `#[context]`"
 )]
 pub trait Argument: Sized {
@@ -70,17 +66,20 @@ impl<'de> de::Deserializer<'de> for Absent {
     label = "use an owned type here",
     note = "`&str`, `&[T]`, `&T`, and an `Option` or `Vec` of those can be borrowed"
 )]
-pub trait Borrowed<'a> {
-    type Owned: 'a;
-    fn lend(owned: &'a Self::Owned) -> Self;
+pub trait Borrowed {
+    type Owned: 'static;
+    /// `Self`, with this lifetime in place of `'static`.
+    type Lent<'a>;
+    fn lend(owned: &Self::Owned) -> Self::Lent<'_>;
 }
 
 macro_rules! borrowed {
     ($($(<$generic:ident>)? &$borrowed:ty => $owned:ty),*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<'a, $($generic)?> Borrowed<'a> for &'a $borrowed {
+        impl$(<$generic>)? Borrowed for &'static $borrowed {
             type Owned = $owned;
-            fn lend(owned: &'a $owned) -> Self {
+            type Lent<'a> = &'a $borrowed;
+            fn lend(owned: &$owned) -> &$borrowed {
                 owned
             }
         }
@@ -89,17 +88,19 @@ macro_rules! borrowed {
 borrowed!(&str => String, &Path => PathBuf, <T> &[T] => Vec<T>, <T> &T => T);
 
 #[diagnostic::do_not_recommend]
-impl<'a, B: Borrowed<'a>> Borrowed<'a> for Option<B> {
+impl<B: Borrowed> Borrowed for Option<B> {
     type Owned = Option<B::Owned>;
-    fn lend(owned: &'a Self::Owned) -> Self {
+    type Lent<'a> = Option<B::Lent<'a>>;
+    fn lend(owned: &Self::Owned) -> Self::Lent<'_> {
         owned.as_ref().map(B::lend)
     }
 }
 
 #[diagnostic::do_not_recommend]
-impl<'a, B: Borrowed<'a>> Borrowed<'a> for Vec<B> {
+impl<B: Borrowed> Borrowed for Vec<B> {
     type Owned = Vec<B::Owned>;
-    fn lend(owned: &'a Self::Owned) -> Self {
+    type Lent<'a> = Vec<B::Lent<'a>>;
+    fn lend(owned: &Self::Owned) -> Self::Lent<'_> {
         owned.iter().map(B::lend).collect()
     }
 }
@@ -132,94 +133,5 @@ pub trait TextDefault {
 impl<T: From<&'static str>> TextDefault for T {
     fn from_text(text: &'static str) -> Self {
         text.into()
-    }
-}
-
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be shared between calls",
-    label = "`#[state]` must be `Send + Sync + 'static`",
-    note = "use `Arc` for `Rc`, and `Mutex` for `RefCell`"
-)]
-pub trait Shared {
-    fn state(call: &Call<'_>, position: usize) -> Option<Arc<Self>>;
-    fn erase(state: Arc<Self>) -> BoundState;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: ?Sized + Send + Sync + 'static> Shared for T {
-    fn state(call: &Call<'_>, position: usize) -> Option<Arc<T>> {
-        call.state(position)
-    }
-
-    fn erase(state: Arc<T>) -> BoundState {
-        Box::new(state)
-    }
-}
-
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be a `#[context]` value",
-    label = "this must be sized and `Send + Sync + 'static`",
-    note = "context is found by its type, so give it one of its own, such as `struct UserId(String)`"
-)]
-pub trait ContextValue {
-    fn need() -> (TypeId, &'static str);
-    fn context(call: &Call<'_>) -> Option<Arc<Self>>;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: Send + Sync + 'static> ContextValue for T {
-    fn need() -> (TypeId, &'static str) {
-        (TypeId::of::<T>(), type_name::<T>())
-    }
-
-    fn context(call: &Call<'_>) -> Option<Arc<T>> {
-        call.context()
-    }
-}
-
-/// A value that can be bound to a `#[state]` parameter of type `T` or `&T`.
-#[diagnostic::on_unimplemented(
-    message = "this tool's state is `{T}`, not `{Self}`",
-    label = "bind a `{T}` or an `Arc<{T}>`, by value"
-)]
-pub trait State<T: ?Sized> {
-    fn share(self) -> Arc<T>;
-}
-
-macro_rules! state {
-    ($($(<$generic:ident $(: ?$sized:ident)?>)? for $given:ty => $state:ty),*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl$(<$generic $(: ?$sized)?>)? State<$state> for $given {
-            fn share(self) -> Arc<$state> {
-                self.into()
-            }
-        }
-    )*};
-}
-state!(
-    <T> for T => T, <T: ?Sized> for Arc<T> => T, <T: ?Sized> for Box<T> => T, <T> for Vec<T> => [T],
-    for String => str, for &str => str, for PathBuf => Path, for &Path => Path
-);
-
-#[diagnostic::do_not_recommend]
-impl<T> State<Arc<T>> for T {
-    fn share(self) -> Arc<Arc<T>> {
-        Arc::new(Arc::new(self))
-    }
-}
-
-/// A `#[state]` or `#[context]` parameter that is not a reference gets a clone for each call.
-#[diagnostic::on_unimplemented(
-    message = "each call would need its own clone of `{Self}`",
-    label = "take `&{Self}` instead"
-)]
-pub trait Cloned: Sized {
-    fn of(shared: &Self) -> Self;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: Clone> Cloned for T {
-    fn of(shared: &T) -> T {
-        shared.clone()
     }
 }

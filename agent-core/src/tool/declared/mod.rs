@@ -9,6 +9,7 @@ mod parameters;
 mod piece;
 mod registry;
 mod spec;
+mod state;
 
 pub use super::{call::Outcome, check::Problem};
 pub use argument::*;
@@ -16,3 +17,4 @@ pub use output::*;
 pub use parameters::*;
 pub use registry::*;
 pub use spec::*;
+pub use state::*;

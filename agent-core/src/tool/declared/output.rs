@@ -1,9 +1,9 @@
 //! Turns what a function returns into content or an error.
 //!
-//! Generated code calls a method on `&&&Probe(&value)`. Method lookup peels one `&` at a time, so
+//! Generated code calls a method on a `Probe` behind several `&`. Method lookup peels one `&` at a time, so
 //! the impl with the most of them that the type satisfies is the one chosen.
 
-use super::{Outcome, floats::NamedFloats};
+use super::{Never, Outcome, floats::NamedFloats};
 use crate::{Content, ToolError};
 use serde::Serialize;
 use std::{convert::Infallible, error::Error, fmt::Display, marker::PhantomData};
@@ -59,13 +59,21 @@ impl Nested {
     }
 }
 
-/// Has no impls: as JSON, the inner `Err` would pass for a success.
+/// No real `Result` has this: as JSON, the inner `Err` would pass for a success.
 #[diagnostic::on_unimplemented(
     message = "a tool cannot return a `Result` inside a `Result`",
     label = "return one `Result`, and use `?` on the other"
 )]
 pub trait Flat {
     fn outcome(self) -> Outcome;
+}
+
+/// Fits a return type that the compiler could not resolve, so that this adds no second error.
+#[diagnostic::do_not_recommend]
+impl Flat for Result<Never<0>, Never<0>> {
+    fn outcome(self) -> Outcome {
+        match self {}
+    }
 }
 
 impl AsContent {
@@ -84,7 +92,7 @@ impl AsJson {
 #[diagnostic::on_unimplemented(
     message = "a tool cannot return `{Self}`",
     label = "the model could not read this",
-    note = "add `#[derive(serde::Serialize)]` to it, or return a `String`, `Image`, `Document` or `Content`"
+    note = "add `#[derive(serde::Serialize)]` to your type, or return a `String`, `Image`, `Document` or `Content`"
 )]
 pub trait Output {
     fn to_json(&self) -> Outcome;
@@ -104,7 +112,7 @@ impl<T: Serialize> Output for T {
 }
 
 choice!(IsSendError::tool_error -> AsToolError, <E: Into<ToolError>> IsSendError for &&Probe<E>);
-choice!(IsBoxedError::tool_error -> AsBoxed, IsBoxedError for &&Probe<Box<dyn Error + Send>>);
+choice!(IsBoxedError::tool_error -> AsBoxed, IsBoxedError for &&&Probe<Box<dyn Error + Send>>);
 choice!(IsLocalError::tool_error -> AsChain, <E: Into<Box<dyn Error>>> IsLocalError for &Probe<E>);
 choice!(IsMessage::tool_error -> AsMessage, <E> IsMessage for Probe<E>);
 

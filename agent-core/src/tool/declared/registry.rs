@@ -8,6 +8,8 @@ use std::sync::Arc;
     label = "list a function that has `#[tool]`, or write `..` before a set"
 )]
 pub trait Declared {
+    /// `Self`. Naming it this way keeps a type that is no tool from also failing as `Bind`.
+    type Tool;
     const NAME: &'static str;
     const LISTED_TWICE: &'static str;
 }
@@ -17,19 +19,41 @@ pub struct Given<S>(pub S);
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not given the state that it declares",
-    label = "write one value for each `#[state]` parameter, in order: `{Self}(value)`"
+    label = "write one value for each `#[state]` parameter, in order: `{Self}`, `{Self}(a)`, `{Self}(a, b)`"
 )]
 pub trait Bind<S> {
     fn bind(state: S) -> Tool;
 }
 
-/// With a second impl the compiler reports a missing `Bind`, not a mismatch of tuple types.
-pub enum Never {}
+/// With other impls the compiler reports a missing `Bind`, not a mismatch of types.
+pub enum Never<const N: u8> {}
 
 #[diagnostic::do_not_recommend]
-impl<T> Bind<Never> for T {
-    fn bind(never: Never) -> Tool {
+impl<T> Bind<Never<0>> for T {
+    fn bind(never: Never<0>) -> Tool {
         match never {}
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> Bind<Never<1>> for T {
+    fn bind(never: Never<1>) -> Tool {
+        match never {}
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a set of tools",
+    label = "`..` takes a `ToolSet`, a reference to one, or a `Tool`"
+)]
+pub trait Spread {
+    fn into_set(self) -> ToolSet;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Into<ToolSet>> Spread for T {
+    fn into_set(self) -> ToolSet {
+        self.into()
     }
 }
 
@@ -45,8 +69,8 @@ impl Registry {
     }
 
     #[track_caller]
-    pub fn spread(&mut self, tools: impl Into<ToolSet>) {
-        match std::mem::take(&mut self.0).merge(tools) {
+    pub fn spread(&mut self, tools: impl Spread) {
+        match std::mem::take(&mut self.0).merge(tools.into_set()) {
             Ok(merged) => self.0 = merged,
             Err(clash) => panic!("{clash}"),
         }

@@ -1,0 +1,12 @@
+#![allow(unused)]
+use agent_core::{tool, tool_set};
+
+/// Find an order.
+#[tool]
+async fn find(
+    #[arg(description = "Most rows.")] limit: u32, // error
+) {}
+
+fn main() {
+    tool_set![find];
+}

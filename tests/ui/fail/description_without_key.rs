@@ -1,0 +1,9 @@
+#![allow(unused)]
+use agent_core::{tool, tool_set};
+
+#[tool("Find an order.")] // error
+async fn find() {}
+
+fn main() {
+    tool_set![find];
+}

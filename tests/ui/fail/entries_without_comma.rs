@@ -1,0 +1,10 @@
+#![allow(unused)]
+use agent_core::{tool, tool_set};
+
+/// Find an order.
+#[tool]
+async fn find() {}
+
+fn main() {
+    tool_set![find search]; // error
+}

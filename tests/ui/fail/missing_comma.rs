@@ -1,0 +1,10 @@
+#![allow(unused)]
+use agent_core::{tool, tool_set};
+
+/// Find an order.
+#[tool(read_only strict)] // error
+async fn find() {}
+
+fn main() {
+    tool_set![find];
+}

@@ -1,0 +1,12 @@
+#![allow(unused)]
+use agent_core::{tool, tool_set};
+
+async fn search() {}
+
+/// Find an order.
+#[tool]
+async fn find() {}
+
+fn main() {
+    tool_set![find, search]; // error
+}
