@@ -30,8 +30,13 @@ fn snapshots() {
     }
     let mut again = Command::new(env::current_exe().unwrap());
     again.args(["--exact", "snapshots"]).current_dir(CASES);
-    let status = again.env("CARGO_MANIFEST_DIR", CASES).status().unwrap();
-    assert!(status.success());
+    let output = again.env("CARGO_MANIFEST_DIR", CASES).output().unwrap();
+    let report = [output.stderr, output.stdout].concat();
+    let report = String::from_utf8_lossy(&report);
+    assert!(
+        output.status.success() && report.contains("1 passed"),
+        "{report}"
+    );
 }
 
 /// A rewritten snapshot cannot quietly accept a cascade: each line marked `// error` has one.

@@ -6,6 +6,7 @@ mod costs;
 mod keywords;
 mod properties;
 mod repairs;
+mod requests;
 mod returns;
 mod schemas;
 mod sets;
