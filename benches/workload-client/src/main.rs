@@ -1,4 +1,5 @@
 //! Usage: `workload-client <workload> <base URL>`. Prints the calls run and the bytes of final text.
+//! A workload's name can end in a multiple of its size, as in `w4x10`.
 
 mod tools;
 
@@ -25,20 +26,22 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let [workload, url] = &arguments[..] else {
         return Err("usage: workload-client <workload> <base URL>".into());
     };
+    let (workload, scale) = workload.split_once('x').unwrap_or((workload, "1"));
+    let scale = scale.parse::<u32>()?;
     let agent = Agent::new(Client::builder().api_key("test").base_url(url).build()?)
         .model("claude-sonnet-4-6")
         .max_tokens(1024)
-        .max_turns(250)
+        .max_turns(250 * scale)
         .tools(tools::all());
     let mut bytes = 0;
-    match workload.as_str() {
+    match workload {
         "w1" => {
-            for _ in 0..500 {
+            for _ in 0..500 * scale {
                 bytes += awaited(agent.clone()).await?;
             }
         }
         "w4" => {
-            let runs: Vec<_> = (0..1000)
+            let runs: Vec<_> = (0..1000 * scale)
                 .map(|_| tokio::spawn(awaited(agent.clone())))
                 .collect();
             for run in runs {
