@@ -1,5 +1,6 @@
 """The calls that are timed. Their labels describe a scale of 1."""
 
+import itertools
 import json
 import math
 import random
@@ -8,15 +9,23 @@ from dataclasses import dataclass
 
 from .inputs import lines, records
 
+FRESH = "<a new number for each call>"
+"""SQLite writes nothing for an update that changes nothing."""
+serials = itertools.count()
+
 
 @dataclass
 class Case:
     name: str
     label: str
-    arguments: str
+    template: str
     expected: str
     """Text that every implementation's result must hold."""
     scales: bool
+
+    @property
+    def arguments(self) -> str:
+        return self.template.replace(FRESH, str(next(serials)))
 
 
 def case(name: str, label: str, expected: str, scales: bool = False, **arguments: object) -> Case:
@@ -37,9 +46,9 @@ def tool_cases(url: str, scale: float) -> Iterator[Case]:
     inserted, changed = '"rows_inserted":1', '"rows_changed":1'
     yield case("insert_record", "a short row", inserted, table="notes", data={"body": "Call back on Monday."})
     yield case("insert_record", "a 1 MB value", inserted, True, table="notes", data={"body": lines(scaled(1e6))})
-    yield case("update_record", "by key", changed, table="orders", updates={"status": "pending"}, where={"id": 5})
+    yield case("update_record", "by key", changed, table="orders", updates={"status": FRESH}, where={"id": 5})
     unindexed = {"reference": "R-6"}
-    yield case("update_record", "a million rows, no index", changed, True, table="orders", updates={"total": 1}, where=unindexed)
+    yield case("update_record", "a million rows, no index", changed, True, table="orders", updates={"status": FRESH}, where=unindexed)
 
     yield case("search_web", "5 results", "Result 4", query="rust agents")
     yield case("search_web", "20 results", "Result 19", query="rust agents", num_results=20)

@@ -9,7 +9,7 @@ from ready_made import TOOLS
 
 for line in sys.stdin:
     name, arguments = line.split(" ", 1)
-    wall, cpu = time.perf_counter(), time.process_time()
+    cpu, wall = time.process_time(), time.perf_counter()
     output = TOOLS[name](**json.loads(arguments))
     wall_ms, cpu_ms = (time.perf_counter() - wall) * 1e3, (time.process_time() - cpu) * 1e3
     print(json.dumps({"cpu_ms": cpu_ms, "wall_ms": wall_ms, "output": output}), flush=True)

@@ -53,7 +53,7 @@ async fn main() -> Result<()> {
     for line in std::io::stdin().lines() {
         let line = line?;
         let (name, arguments) = line.split_once(' ').context("expected `NAME JSON`")?;
-        let (wall, cpu) = (Instant::now(), ProcessTime::now());
+        let (cpu, wall) = (ProcessTime::now(), Instant::now());
         let output = match tools.get(name) {
             Some(_) => {
                 let result = tools.call(name, arguments).await;
