@@ -79,7 +79,7 @@ def tool_cases(url: str, scale: float) -> Iterator[Case]:
     yield case("convert_units", "symbols", "42.16", value=26.2, from_unit="mi", to_unit="km")
     yield case("convert_units", "long names", "62.137", value=100, from_unit="kilometers per hour", to_unit="miles per hour")
     for label, count in [("20 numbers", 20), ("a million numbers", scaled(1e6))]:
-        yield case("run_statistics", label, f'"count":{count}', count > 20, data=[rng.gauss(100, 15) for _ in range(count)])
+        yield case("run_statistics", label, f'"count":{count}', count > 20, data=[round(rng.gauss(100, 15), 6) for _ in range(count)])
 
     people = [f"person{n}@example.com" for n in range(100)]
     yield case("send_email", "200 bytes", people[0], to=people[:1], subject="Report", body=lines(200))

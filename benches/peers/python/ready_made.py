@@ -21,6 +21,7 @@ from typing import Any
 
 INPUTS, HTTP_PORT, SMTP_PORT = sys.argv[1:4]
 ROOT, URL = os.path.join(INPUTS, "root"), f"http://127.0.0.1:{HTTP_PORT}"
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 TOOLS: dict[str, Callable[..., str]] = {}
 Json = dict[str, Any]
 
@@ -203,8 +204,8 @@ def create_calendar_event(title: str, start_time: str, end_time: str, descriptio
 
 
 def run(program: str, code: str) -> str:
-    command = [shutil.which(program, path="/usr/local/bin:/usr/bin:/bin") or program, "-c", code]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=30, check=True)
+    command = [shutil.which(program, path=SYSTEM_PATH) or program, "-c", code]
+    done = subprocess.run(command, cwd=ROOT, env={"PATH": SYSTEM_PATH}, capture_output=True, text=True, timeout=30, check=True)
     return done.stdout[-30_000:] + done.stderr[-30_000:]
 
 
