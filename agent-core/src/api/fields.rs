@@ -5,7 +5,7 @@ use serde::{
     de::{MapAccess, Visitor},
 };
 use serde_json::value::{RawValue, to_raw_value};
-use std::fmt;
+use std::{fmt, marker::PhantomData};
 
 /// Members that have no typed field, in their order and with their exact JSON.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +21,14 @@ impl Fields {
     /// Each member's name and JSON.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &RawValue)> {
         self.0.iter().map(|(name, value)| (name.as_str(), &**value))
+    }
+
+    /// The members but for the one called `typed`, and that one parsed.
+    pub(super) fn read<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+        reader: D,
+        typed: Option<&'static str>,
+    ) -> Result<(Self, Option<T>), D::Error> {
+        reader.deserialize_map(Members(typed, PhantomData))
     }
 
     pub(crate) fn remove(&mut self, name: &str) -> Option<Box<RawValue>> {
@@ -65,26 +73,34 @@ impl Serialize for Fields {
 
 impl<'de> Deserialize<'de> for Fields {
     fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        Ok(Self::read::<D, ()>(reader, None)?.0)
+    }
+}
+
+/// Reads an object, and in the same pass its first member of this name as a `T`.
+struct Members<T>(Option<&'static str>, PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Members<T> {
+    type Value = (Fields, Option<T>);
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         /// Far above any real block, and low enough that searching the list stays cheap.
         const MAX_MEMBERS: usize = 1000;
-        struct Members;
-        impl<'de> Visitor<'de> for Members {
-            type Value = Fields;
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("an object")
+        let (mut members, mut typed) = (Vec::with_capacity(8), None);
+        while let Some(name) = map.next_key::<String>()? {
+            if members.len() == MAX_MEMBERS {
+                let many = format!("an object has more than {MAX_MEMBERS} members");
+                return Err(serde::de::Error::custom(many));
             }
-            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Fields, A::Error> {
-                let mut members = Vec::with_capacity(8);
-                while let Some(member) = map.next_entry()? {
-                    if members.len() == MAX_MEMBERS {
-                        let many = format!("an object has more than {MAX_MEMBERS} members");
-                        return Err(serde::de::Error::custom(many));
-                    }
-                    members.push(member);
-                }
-                Ok(Fields(members))
+            match typed {
+                None if self.0 == Some(&name) => typed = Some(map.next_value()?),
+                _ => members.push((name, map.next_value()?)),
             }
         }
-        reader.deserialize_map(Members)
+        Ok((Fields(members), typed))
     }
 }

@@ -40,10 +40,8 @@ impl Message {
 
 impl<'de> Deserialize<'de> for Message {
     fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
-        let mut fields = Fields::deserialize(reader)?;
-        let content = fields.remove("content");
+        let (fields, content) = Fields::read(reader, Some("content"))?;
         let content = content.ok_or_else(|| D::Error::missing_field("content"))?;
-        let content = serde_json::from_str(content.get()).map_err(D::Error::custom)?;
         Ok(Self { content, fields })
     }
 }
