@@ -15,6 +15,8 @@ const MAX_DEPTH: usize = 200;
 const MAX_TIME: Duration = Duration::from_secs(5);
 /// Bounds the memory of the values in play: 128 MB even if none were ever freed.
 const MAX_TOTAL_BITS: usize = 1 << 29;
+/// Reading the clock costs as much as a step on short numbers, so it waits for this many new bits.
+const BITS_BETWEEN_CLOCK_CHECKS: usize = 256;
 
 type Operator = (&'static str, fn(&Number, &Number) -> Outcome<Number>);
 
@@ -148,7 +150,10 @@ impl<'a> Reader<'a> {
                 excerpt(text)
             ));
         }
-        Number::parse(&text.replace('_', ""))
+        match text.contains('_') {
+            true => Number::parse(&text.replace('_', "")),
+            false => Number::parse(text),
+        }
     }
 
     fn named(&mut self) -> Outcome<Number> {
@@ -180,8 +185,11 @@ impl<'a> Reader<'a> {
     }
 
     fn charge(&mut self, number: Number) -> Outcome<Number> {
+        let before = self.total_bits;
         self.total_bits += bits(&number.value);
-        if self.total_bits > MAX_TOTAL_BITS || Instant::now() > self.deadline {
+        let is_due =
+            before / BITS_BETWEEN_CLOCK_CHECKS < self.total_bits / BITS_BETWEEN_CLOCK_CHECKS;
+        if self.total_bits > MAX_TOTAL_BITS || is_due && Instant::now() > self.deadline {
             return Err("the expression does too much work on long numbers; split it up".into());
         }
         Ok(number)

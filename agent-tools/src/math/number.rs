@@ -63,8 +63,13 @@ impl Number {
             .concat()
             .parse()
             .map_err(|_| malformed())?;
-        let scale = power_of_ten(exponent as isize - decimals.len() as isize);
-        Ok(Self::exact(RBig::from(digits) * scale))
+        let exponent = exponent as isize - decimals.len() as isize;
+        let scale = || UBig::from(10u8).pow(exponent.unsigned_abs());
+        Ok(Self::exact(match exponent {
+            0 => RBig::from(digits),
+            1.. => RBig::from(digits * scale()),
+            _ => RBig::from_parts(digits.into(), scale()),
+        }))
     }
 
     /// Applies an operation that loses nothing.
