@@ -2,9 +2,16 @@
 
 use std::process::ExitStatus;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use agent_core::ToolError;
 use tokio::io::{AsyncRead, AsyncReadExt};
+
+/// Waking for each of many small writes slows the writer, so after this many the pipe is left to
+/// fill for a moment.
+const SMALL_READS_BEFORE_PAUSE: u32 = 16;
+const SMALL_READ_BYTES: usize = 1024;
+const PAUSE: Duration = Duration::from_millis(1);
 
 /// One output stream of a command, which another thread can read while it is being filled.
 #[derive(Default)]
@@ -22,8 +29,14 @@ impl Stream {
     pub async fn drain(&self, pipe: Option<impl AsyncRead + Unpin>) {
         let Some(mut pipe) = pipe else { return };
         let mut buffer = vec![0; 64 << 10];
+        let mut small_reads = 0;
         while let Ok(count @ 1..) = pipe.read(&mut buffer).await {
             self.capture().push(&buffer[..count]);
+            small_reads += u32::from(count < SMALL_READ_BYTES);
+            if small_reads == SMALL_READS_BEFORE_PAUSE {
+                small_reads = 0;
+                tokio::time::sleep(PAUSE).await;
+            }
         }
     }
 
