@@ -164,6 +164,22 @@ async fn arguments_keep_every_digit() {
 }
 
 #[tokio::test]
+async fn a_message_past_the_limit_is_refused_and_the_next_is_served() {
+    let (mut host, _) = Host::initialize(tools::server().0).await;
+    for (padding, fits) in [(3 << 20, true), (16 << 20, false), (0, true)] {
+        let arguments = format!(r#"{{"a":2,{}"b":3}}"#, " ".repeat(padding));
+        host.send(call(1, "add", &arguments)).await;
+        let answer = host.answer().await;
+        assert_eq!(
+            answer["result"]["content"][0]["text"] == "5",
+            fits,
+            "{answer}"
+        );
+        assert_eq!(answer["error"].is_null(), fits, "{answer}");
+    }
+}
+
+#[tokio::test]
 async fn a_cancelled_call_stops_and_blocks_no_other() {
     let (server, log) = tools::server();
     let (mut host, _) = Host::initialize(server).await;

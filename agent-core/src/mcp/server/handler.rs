@@ -33,6 +33,7 @@ impl RawMessage {
     fn arguments(&self) -> Option<&str> {
         #[derive(Deserialize)]
         struct Call<'a> {
+            method: String,
             #[serde(borrow)]
             params: Params<'a>,
         }
@@ -42,7 +43,16 @@ impl RawMessage {
             arguments: &'a RawValue,
         }
         let call: Call = serde_json::from_slice(&self.0).ok()?;
-        Some(call.params.arguments.get())
+        (call.method == "tools/call").then(|| call.params.arguments.get())
+    }
+
+    /// A call with `{}` for its arguments. On a large call, building a `Value` that is never read
+    /// would take longer than most tools.
+    pub fn without_arguments(&self) -> Option<Bytes> {
+        let arguments = self.arguments().filter(|text| text.starts_with('{'))?;
+        let start = self.0.element_offset(&arguments.as_bytes()[0])?;
+        let (before, after) = (&self.0[..start], &self.0[start + arguments.len()..]);
+        Some([before, b"{}", after].concat().into())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::handler::{Handler, RawMessage};
 use crate::mcp::{Error, MAX_MESSAGE_BYTES};
+use hyper::body::Bytes;
 use rmcp::{
     RoleServer, ServiceExt,
     model::{ClientJsonRpcMessage, ClientRequest, JsonRpcMessage, ServerJsonRpcMessage},
@@ -28,7 +29,8 @@ pub(super) async fn serve(
     let input = LineTap {
         input: BufReader::with_capacity(64 << 10, input),
         line: Arc::clone(&line),
-        at_start: true,
+        gathered: Vec::new(),
+        unread: Bytes::new(),
     };
     let transport = Ordered {
         inner: AsyncRwTransport::new_server(input, output),
@@ -66,7 +68,7 @@ impl Turn {
 /// Gives each call its [`Turn`] and its [`RawMessage`].
 struct Ordered<T> {
     inner: T,
-    line: Arc<Mutex<Vec<u8>>>,
+    line: Arc<Mutex<Bytes>>,
     turns: Arc<Semaphore>,
 }
 
@@ -89,7 +91,7 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Ordered<T> {
         {
             call.extensions
                 .insert(Turn(Arc::new(Mutex::new(Some(permit)))));
-            call.extensions.insert(RawMessage(line.into()));
+            call.extensions.insert(RawMessage(line));
         }
         Some(message)
     }
@@ -99,12 +101,31 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Ordered<T> {
     }
 }
 
-/// Keeps a copy of the line being read. A read never passes the end of a line, so when the reader
-/// has parsed a message, the copy is that message.
+/// Keeps each line, and passes it on without its arguments. A read never passes the end of a line,
+/// so when the reader has parsed a message, the kept line is that message.
 struct LineTap<R> {
     input: BufReader<R>,
-    line: Arc<Mutex<Vec<u8>>>,
-    at_start: bool,
+    line: Arc<Mutex<Bytes>>,
+    gathered: Vec<u8>,
+    unread: Bytes,
+}
+
+impl<R: AsyncRead + Unpin> LineTap<R> {
+    /// A line past the limit comes in parts, as it is, for rmcp to refuse.
+    fn poll_line(&mut self, cx: &mut Context<'_>) -> Poll<io::Result<Bytes>> {
+        while !self.gathered.ends_with(b"\n") && self.gathered.len() <= MAX_MESSAGE_BYTES {
+            let mut available = ready!(Pin::new(&mut self.input).poll_fill_buf(cx))?;
+            match io::BufRead::read_until(&mut available, b'\n', &mut self.gathered)? {
+                0 => break,
+                length => Pin::new(&mut self.input).consume(length),
+            }
+        }
+        let line = RawMessage(mem::take(&mut self.gathered).into());
+        *lock(&self.line) = line.0.clone();
+        let is_whole = line.0.len() <= MAX_MESSAGE_BYTES;
+        let shortened = is_whole.then(|| line.without_arguments()).flatten();
+        Poll::Ready(Ok(shortened.unwrap_or(line.0)))
+    }
 }
 
 impl<R: AsyncRead + Unpin> AsyncRead for LineTap<R> {
@@ -114,20 +135,11 @@ impl<R: AsyncRead + Unpin> AsyncRead for LineTap<R> {
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
         let this = self.get_mut();
-        let available = ready!(Pin::new(&mut this.input).poll_fill_buf(cx))?;
-        let fitting = &available[..available.len().min(buffer.remaining())];
-        if let Some(piece) = fitting.split_inclusive(|&byte| byte == b'\n').next() {
-            let mut line = lock(&this.line);
-            if mem::replace(&mut this.at_start, piece.ends_with(b"\n")) {
-                line.clear();
-            }
-            if line.len() <= MAX_MESSAGE_BYTES {
-                line.extend_from_slice(piece);
-            }
-            buffer.put_slice(piece);
-            let length = piece.len();
-            Pin::new(&mut this.input).consume(length);
+        if this.unread.is_empty() {
+            this.unread = ready!(this.poll_line(cx))?;
         }
+        let length = this.unread.len().min(buffer.remaining());
+        buffer.put_slice(&this.unread.split_to(length));
         Poll::Ready(Ok(()))
     }
 }
