@@ -1,4 +1,4 @@
-// The official TypeScript SDK's tool runner. Usage: node client.mjs [eager] [nothread] <workload> <base URL>
+// The official TypeScript SDK's tool runner. Usage: node client.mjs [eager] <workload> <base URL>
 import Anthropic from '@anthropic-ai/sdk';
 import { betaZodTool } from '@anthropic-ai/sdk/helpers/beta/zod';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -8,7 +8,7 @@ const [workload, baseURL] = process.argv.slice(-2);
 const PAGE = 'She said "naïve café" to 世界, then saved C:\\tmp\\notes1.md.\n'.repeat(128);
 let calls = 0;
 
-/** @type {(name: string, description: string, shape: z.ZodRawShape, run: (input: any) => string | Promise<string>) => object} */
+/** @type {(name: string, description: string, shape: z.ZodRawShape, run: (input: any) => string | Promise<string>) => ReturnType<typeof betaZodTool<any>>} */
 const tool = (name, description, shape, run) =>
   betaZodTool({ name, description, inputSchema: z.object(shape), run: (input) => (calls++, run(input)) });
 const tools = [
@@ -38,9 +38,11 @@ const client = new Anthropic({ apiKey: 'test', baseURL, maxRetries: 0 });
 
 /** @returns {Promise<number>} The bytes of final text. */
 async function conversation() {
-  const params = { model: 'claude-sonnet-4-6', max_tokens: 1024, tools, max_iterations: 250, messages: [{ role: 'user', content: 'go' }] };
-  if (process.argv.includes('nothread')) params.thread = false;
-  if (!['w3a', 'w3b', 'w5'].includes(workload)) return (await client.beta.messages.toolRunner(params)).content[0].text.length;
+  const params = { model: 'claude-sonnet-4-6', max_tokens: 1024, tools, max_iterations: 250, messages: [{ role: /** @type {const} */ ('user'), content: 'go' }] };
+  if (!['w3a', 'w3b', 'w5'].includes(workload)) {
+    const [block] = (await client.beta.messages.toolRunner(params)).content;
+    return block.type === 'text' ? block.text.length : 0;
+  }
   let size = 0;
   for await (const stream of client.beta.messages.toolRunner({ ...params, stream: true, runToolsEagerly: process.argv.includes('eager') })) {
     await stream.on('text', (text) => { size += text.length; }).done();
