@@ -13,10 +13,11 @@ mod read;
 mod text;
 mod write;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use agent_core::{ToolError, ToolSet, tool_set};
-use cap_std::fs::Metadata;
+use cap_std::fs::{Dir, Metadata};
 
 pub use list::list_directory;
 pub use read::read_file;
@@ -91,4 +92,18 @@ fn require_regular_file(path: &str, metadata: &Metadata) -> Result<(), ToolError
         "is a pipe, socket or device. Only regular files can be read and written"
     };
     Err(ToolError::new(format!("{path:?} {problem}.")))
+}
+
+/// Closing a file ends every POSIX lock that this process has on it, SQLite's included. Another
+/// program then takes the database for unused and removes its log, and later commits are lost.
+fn refuse_open_database(path: &str, root: &Dir, relative: &Path) -> Result<(), ToolError> {
+    let name = relative.to_string_lossy();
+    let database = name.strip_suffix("-wal").or(name.strip_suffix("-shm"));
+    let database = database.unwrap_or(&name);
+    if root.exists(format!("{database}-wal")) && root.is_file(database) {
+        return Err(ToolError::new(format!(
+            "{path:?} belongs to a SQLite database that is in use. Opening it as a file can lose data, so use SQL."
+        )));
+    }
+    Ok(())
 }

@@ -8,7 +8,7 @@ use cap_std::fs::{File, OpenOptions};
 use encoding_rs::{Encoding, ISO_2022_JP};
 
 use super::text::{self, Undecodable};
-use super::{Files, require_regular_file};
+use super::{Files, refuse_open_database, require_regular_file};
 use crate::root::explain;
 
 /// Only bounds what is loaded: `Image::new` applies the API's own, lower limit.
@@ -106,6 +106,7 @@ pub fn read_file(
 fn open(files: &Files, path: &str) -> Result<(File, u64), ToolError> {
     let failed = |error: io::Error| explain(path, &error);
     let (dir, relative) = (files.root.dir(), files.root.resolve(path)?);
+    refuse_open_database(path, dir, &relative)?;
     // Checked before, since opening a device has effects, and after, since the file may be swapped.
     require_regular_file(path, &dir.metadata(&relative).map_err(failed)?)?;
     let file = dir

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::read::read_at;
 use super::text::{self, Undecodable};
-use super::{Files, require_regular_file};
+use super::{Files, refuse_open_database, require_regular_file};
 use crate::Root;
 use crate::root::explain;
 
@@ -57,6 +57,7 @@ pub fn write_file(
     if is_protected(&files.root, &relative) {
         return Err(refused("it is protected. Write somewhere else"));
     }
+    refuse_open_database(path, files.root.dir(), &relative)?;
     let name = relative
         .file_name()
         .filter(|_| !path.ends_with(is_separator));

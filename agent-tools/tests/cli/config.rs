@@ -157,3 +157,15 @@ async fn the_example_in_the_manual_is_accepted() {
     user.write("shop.db", "");
     assert!(user.tools(&CONFIG).await.contains(&"insert_record".into()));
 }
+
+#[tokio::test]
+async fn write_file_cannot_change_the_database() {
+    let user = User::new().set("SHOP", "sqlite://shop.db");
+    user.write("shop.db", "");
+    for url in ["sqlite:shop.db", "env:SHOP"] {
+        user.call(&["--database", url], "write_file", writing("shop.db"))
+            .await
+            .shows(1, "protected");
+    }
+    assert_eq!(user.read("shop.db"), "");
+}

@@ -185,3 +185,22 @@ async fn a_home_or_drive_path_is_not_taken_for_a_name() {
     assert_eq!(fs::read_dir(f.path("")).unwrap().count(), 0);
     f.ok("write_file", write("~a")).await;
 }
+
+#[tokio::test]
+async fn the_files_of_a_database_in_use_are_not_opened() {
+    let f = Fixture::new();
+    for name in ["data/shop", "data/shop-wal", "data/shop-shm", "great-wal"] {
+        f.put(name, "old");
+    }
+    f.link("link", "data/shop");
+    for path in ["data/shop", "data/shop-wal", "data/shop-shm", "link"] {
+        f.refuses("read_file", json!({"path": path}), "in use")
+            .await;
+        for mode in ["overwrite", "append"] {
+            let write = json!({"path": path, "content": "new", "mode": mode});
+            f.refuses("write_file", write, "in use").await;
+        }
+        assert_eq!(f.get(path), "old");
+    }
+    assert_eq!(f.ok("read_file", json!({"path": "great-wal"})).await, "old");
+}

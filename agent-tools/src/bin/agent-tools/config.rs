@@ -124,7 +124,6 @@ impl Config {
             None => Self::default(),
         };
         config.overlay(options);
-        config.resolve_paths(Path::new(""));
         for url in [&mut config.database, &mut config.calendar]
             .into_iter()
             .flatten()
@@ -133,6 +132,7 @@ impl Config {
                 *url = input::required_variable(name)?;
             }
         }
+        config.resolve_paths(Path::new(""));
         if config.root.is_none() && !matches!(options.command, Command::Mcp { .. }) {
             config.root = default_root();
         }
@@ -141,6 +141,10 @@ impl Config {
             .protect
             .extend(options.config.iter().chain(&config.run.session).cloned());
         Ok(config)
+    }
+
+    pub fn sqlite_file(&self) -> Option<&str> {
+        self.database.as_ref()?.strip_prefix("sqlite:")
     }
 
     fn read(path: &Path) -> Result<Self> {

@@ -45,7 +45,11 @@ impl<T> Configure for T {}
 pub async fn tools(category: Category, config: &Config, guard: &Guard) -> Result<ToolSet> {
     Ok(match (category, &config.database, &config.root) {
         (Category::Database, Some(url), _) => database::tools(connect(url, &config.sql).await?),
-        (Category::Files, _, Some(path)) => files::tools(files(root(path, config)?, &config.files)),
+        (Category::Files, _, Some(path)) => {
+            // Not for code too: under Landlock, no code would run beside the database.
+            let root = root(path, config)?.with(config.sqlite_file(), Root::protect);
+            files::tools(files(root, &config.files))
+        }
         // Code could write what `write_file` may not.
         (Category::Code, _, Some(path)) if !config.files.read_only => {
             code::tools(sandbox(root(path, config)?, &config.code))
