@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use agent_core::ToolError;
 use tokio::process::Command;
-use tokio::sync::oneshot;
 
 use super::output::Outcome;
 use super::private_folder::PrivateFolder;
@@ -42,14 +41,13 @@ pub(super) struct Launch<'a> {
 }
 
 impl Job {
-    /// A thread of its own keeps file work off the caller's runtime, and cleans up after a cancel.
-    /// Linux also ties a child's "die with the parent" to the thread that started it.
+    /// One blocking thread does it all, since Linux ties a child's "die with the parent" to the
+    /// thread that started it. It cleans up after a cancel, and a runtime that ends waits for that.
     pub async fn run(self, sandbox: &Sandbox) -> Result<String, ToolError> {
         let (sandbox, call) = (sandbox.clone(), Arc::new(Call::default()));
         let _cancel = CancelOnDrop(call.clone());
         let watched = call.clone();
         agent_core::on_interrupt(move || watched.report_cancelled()).await;
-        let (sender, receiver) = oneshot::channel();
         let work = move || {
             let runtime = tokio::runtime::Builder::new_current_thread()
                 .enable_all()
@@ -57,10 +55,7 @@ impl Job {
             let temp = PrivateFolder::new(&sandbox.root)?;
             runtime.block_on(self.execute(&sandbox, &temp.path().canonicalize()?, &call))
         };
-        std::thread::Builder::new()
-            .name("sandbox".into())
-            .spawn(move || _ = sender.send(work()))?;
-        receiver.await?
+        tokio::task::spawn_blocking(work).await?
     }
 
     async fn execute(

@@ -120,13 +120,17 @@ async fn allowed_recipients_apply_to_mail_and_invitations() {
 }
 
 #[tokio::test]
-async fn a_signal_ends_the_processes_of_a_call() {
-    for request in [Signal::INT, Signal::TERM] {
+async fn a_signal_ends_the_processes_of_a_call_and_removes_its_folder() {
+    for request in [Signal::INT, Signal::TERM, Signal::HUP] {
         let user = User::new();
         user.write("a.toml", "[code]\nisolation = 'none'");
-        let script = r#"{"command": "(touch started; sleep 1; touch late) & wait"}"#;
+        let script =
+            r#"{"command": "(echo $TMPDIR > a; mv a started; sleep 1; touch late) & wait"}"#;
         let child = user
-            .command(&["--config=a.toml", "call", "execute_bash", script])
+            .command_with_hangups(
+                "default",
+                &["--config=a.toml", "call", "execute_bash", script],
+            )
             .spawn()
             .unwrap();
         until(|| user.path("started").exists()).await;
@@ -134,5 +138,25 @@ async fn a_signal_ends_the_processes_of_a_call() {
         finish(child).await.shows(1, "stopped");
         tokio::time::sleep(std::time::Duration::from_millis(1200)).await;
         assert!(!user.path("late").exists());
+        assert!(!std::fs::exists(user.read("started").trim()).unwrap());
     }
+}
+
+#[tokio::test]
+async fn a_hangup_is_ignored_under_nohup() {
+    let user = User::new();
+    user.write("a.toml", "[code]\nisolation = 'none'");
+    let script =
+        r#"{"command": "touch started; until [ -e go ]; do sleep 0.05; done; echo finished"}"#;
+    let child = user
+        .command_with_hangups(
+            "ignore",
+            &["--config=a.toml", "call", "execute_bash", script],
+        )
+        .spawn()
+        .unwrap();
+    until(|| user.path("started").exists()).await;
+    signal(&child, Signal::HUP);
+    user.write("go", "");
+    finish(child).await.shows(0, "finished");
 }

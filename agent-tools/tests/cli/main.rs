@@ -22,6 +22,7 @@ use tempfile::TempDir;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, Command};
 
+const PROGRAM: &str = env!("CARGO_BIN_EXE_agent-tools");
 const PATIENCE: Duration = Duration::from_secs(30);
 
 /// A user with an empty home folder, a `work` folder in it, and nothing in the environment.
@@ -74,7 +75,19 @@ impl User {
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_agent-tools"));
+        self.prepare(Command::new(PROGRAM), arguments)
+    }
+
+    /// `handling` is `default` or `ignore`, whichever the tests themselves were started with.
+    fn command_with_hangups(&self, handling: &str, arguments: &[&str]) -> Command {
+        let option = format!("--{handling}-signal=HUP");
+        self.prepare(
+            Command::new("env"),
+            &[&[&option, PROGRAM], arguments].concat(),
+        )
+    }
+
+    fn prepare(&self, mut command: Command, arguments: &[&str]) -> Command {
         command
             .args(arguments)
             .current_dir(self.path(""))
