@@ -55,6 +55,34 @@ async fn every_spelling_of_a_time_gives_the_same_instant() {
 }
 
 #[tokio::test]
+async fn the_hour_24_is_the_end_of_the_day() {
+    for (zone, start, end, expected) in [
+        (
+            None,
+            "2026-12-31T22:00Z",
+            "2026-12-31T24:00:00Z",
+            "20270101T000000Z",
+        ),
+        (
+            None,
+            "2026-06-10T12:00Z",
+            "20260610T2400+0200",
+            "20260610T220000Z",
+        ),
+        // This day has 23 hours.
+        (
+            Some("America/New_York"),
+            "2026-03-07T24:00",
+            "2026-03-08 24:00",
+            "20260309T040000Z",
+        ),
+    ] {
+        let (_, ics) = written(zone, times(start, end)).await.unwrap();
+        assert_has(&ics, &format!("DTEND:{expected}"));
+    }
+}
+
+#[tokio::test]
 async fn doubtful_times_are_refused() {
     let (york, end) = (Some("America/New_York"), "2026-12-01T00:00:00Z");
     for (zone, start, end, reason) in [
@@ -71,6 +99,7 @@ async fn doubtful_times_are_refused() {
         (None, "2026-11-30T20:00:00-05:00", end, "must be after"),
         (None, end, "2026-12-01T00:00:00.5Z", "must be after"),
         (None, "2026-02-30T09:00:00Z", end, "ISO 8601"),
+        (None, "2026-06-10T24:30:00Z", end, "ISO 8601"),
         (None, "tomorrow", end, "ISO 8601"),
         (None, "-002026-06-10T09:00:00Z", end, "year"),
         (None, "2026-06-10", end, "or neither"),

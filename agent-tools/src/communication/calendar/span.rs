@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use jiff::civil::Date;
+use jiff::civil::{Date, Time};
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
@@ -67,6 +67,8 @@ fn point(text: &str, default_zone: Option<&TimeZone>) -> Result<Point, String> {
         let error = error.to_string();
         format!("is not an ISO 8601 time such as {EXAMPLE}: {error:.300}")
     };
+    let next_day = end_of_day(text);
+    let text = next_day.as_deref().unwrap_or(text);
     let pieces = Pieces::parse(text).map_err(unreadable)?;
     // iCalendar writes a year in four digits, with no sign.
     if pieces.date().year() < 1000 {
@@ -104,4 +106,13 @@ fn point(text: &str, default_zone: Option<&TimeZone>) -> Result<Point, String> {
     // Calendars keep whole seconds, and the order of the two times must hold for those.
     let whole = Timestamp::from_second(instant.as_second()).map_err(unreadable)?;
     Ok(Point::Instant(whole))
+}
+
+/// ISO 8601's `24:00`, which jiff does not read, as `00:00` of the next day.
+fn end_of_day(text: &str) -> Option<String> {
+    let (date, time) = text.split_once(['T', 't', ' '])?;
+    let next_day = date.parse::<Date>().ok()?.tomorrow().ok()?;
+    let text = format!("{next_day}T00{}", time.strip_prefix("24")?);
+    let is_midnight = Pieces::parse(&text).ok()?.time() == Some(Time::midnight());
+    is_midnight.then_some(text)
 }
