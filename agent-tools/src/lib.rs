@@ -15,6 +15,8 @@ pub mod database;
 pub mod files;
 #[cfg(feature = "http")]
 pub mod http;
+#[cfg(any(feature = "code", feature = "database", feature = "files"))]
+mod result_size;
 #[cfg(any(feature = "files", feature = "code"))]
 mod root;
 #[cfg(any(

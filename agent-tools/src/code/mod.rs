@@ -32,13 +32,18 @@ use std::sync::Arc;
 
 use agent_core::{ToolError, ToolSet, tool, tool_set};
 
+use crate::result_size::make_room;
 use job::{Job, Language};
 pub use sandbox::{Isolation, Sandbox};
 
 /// `run_python` and `execute_bash`.
 pub fn tools(sandbox: Sandbox) -> ToolSet {
+    let both_streams = sandbox.limits.output_bytes.saturating_mul(2);
     let sandbox = Arc::new(sandbox);
-    tool_set![run_python(sandbox.clone()), execute_bash(sandbox)]
+    make_room(
+        tool_set![run_python(sandbox.clone()), execute_bash(sandbox)],
+        both_streams,
+    )
 }
 
 /// Runs a Python script in the root folder and returns what it prints. Each call is a new process,

@@ -27,6 +27,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use agent_core::{ToolError, ToolSet, tool, tool_set};
 
+use crate::result_size::make_room;
 pub use failure::ConnectError;
 pub use state::Database;
 pub use value::{Field, Parameter};
@@ -34,14 +35,17 @@ pub use value::{Field, Parameter};
 /// The three database tools, or [`query_database`] alone if no table may be written.
 pub fn tools(database: impl Into<Arc<Database>>) -> ToolSet {
     let database: Arc<Database> = database.into();
-    if database.writable.as_ref().is_some_and(Vec::is_empty) {
-        return tool_set![query_database(database)];
-    }
-    tool_set![
-        query_database(database.clone()),
-        insert_record(database.clone()),
-        update_record(database),
-    ]
+    let bytes = database.limits.bytes;
+    let tools = if database.writable.as_ref().is_some_and(Vec::is_empty) {
+        tool_set![query_database(database)]
+    } else {
+        tool_set![
+            query_database(database.clone()),
+            insert_record(database.clone()),
+            update_record(database),
+        ]
+    };
+    make_room(tools, bytes)
 }
 
 // Each tool's own timeout lies beyond the longest that `Database::timeout` accepts.

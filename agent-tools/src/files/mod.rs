@@ -24,6 +24,7 @@ pub use read::read_file;
 pub use write::{WriteMode, write_file};
 
 use crate::Root;
+use crate::result_size::make_room;
 
 /// The state of the file tools.
 #[derive(Clone, Debug)]
@@ -54,7 +55,7 @@ impl Files {
 
     /// The most text that one `read_file` call returns: 64,000 bytes by default.
     ///
-    /// Keep it below the tool set's own limit on a result.
+    /// [`tools`] raises its set's limit on a result to match; in a set of your own, see to that.
     #[must_use]
     pub fn max_read_bytes(mut self, bytes: usize) -> Self {
         self.max_read_bytes = bytes.max(16);
@@ -71,8 +72,8 @@ impl Files {
 
 /// `read_file`, `list_directory` and, unless `files` is read-only, `write_file`.
 pub fn tools(files: Files) -> ToolSet {
-    let files = Arc::new(files);
-    if files.read_only {
+    let (bytes, files) = (files.max_read_bytes, Arc::new(files));
+    let tools = if files.read_only {
         tool_set![read_file(files.clone()), list_directory(files)]
     } else {
         tool_set![
@@ -80,7 +81,8 @@ pub fn tools(files: Files) -> ToolSet {
             write_file(files.clone()),
             list_directory(files)
         ]
-    }
+    };
+    make_room(tools, bytes)
 }
 
 fn require_regular_file(path: &str, metadata: &Metadata) -> Result<(), ToolError> {

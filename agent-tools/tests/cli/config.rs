@@ -169,3 +169,35 @@ async fn write_file_cannot_change_the_database() {
     }
     assert_eq!(user.read("shop.db"), "");
 }
+
+#[tokio::test]
+async fn a_size_above_the_default_limit_on_a_result_holds() {
+    let user = User::new();
+    user.write("shop.db", "");
+    user.write("long.txt", "a".repeat(400_000));
+    user.write("a.toml", "database = 'sqlite:shop.db'\nsql.max_bytes = 300000\nfiles.max_read_bytes = 300000\n[code]\nisolation = 'none'\nmax_output_bytes = 150000");
+    for (tool, arguments, end) in [
+        (
+            "read_file",
+            json!({"path": "long.txt"}),
+            "offset=300000 to read on.]\n",
+        ),
+        (
+            "query_database",
+            json!({"sql": "SELECT hex(zeroblob(140000))"}),
+            "00\"]]}\n",
+        ),
+        (
+            "execute_bash",
+            json!({"command": "cat long.txt; cat long.txt >&2; exit 3"}),
+            "[Exit code 3.]\n",
+        ),
+    ] {
+        let text = user.call(&CONFIG, tool, arguments).await.out;
+        assert!(
+            text.len() > 280_000 && text.ends_with(end),
+            "{tool}: {} bytes",
+            text.len()
+        );
+    }
+}
