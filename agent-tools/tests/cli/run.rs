@@ -154,3 +154,19 @@ async fn a_prompt_that_was_refused_does_not_spoil_the_chat() {
         assert!(!model.requests()[1].raw().contains("unwelcome"));
     }
 }
+
+#[tokio::test]
+async fn a_tool_that_is_asked_for_and_off_gets_a_warning() {
+    let (user, _model) = User::with_model([Reply::text("Hi.")]).await;
+    let tools = "--tools=math,query_database,communication";
+    for command in [&["run", "Hi"][..], &["mcp"]] {
+        let ran = user
+            .run(&[&[tools, "--calendar=events"], command].concat())
+            .await;
+        let warnings = Vec::from_iter(ran.err.lines().filter(|line| line.contains("is off")));
+        assert_eq!(
+            warnings,
+            ["`query_database` is off: it needs --database URL"]
+        );
+    }
+}

@@ -100,7 +100,7 @@ async fn each_effect_is_asked_about_until_always() {
 
 #[tokio::test]
 async fn a_question_shows_everything_and_ignores_what_was_typed_before() {
-    let content = format!("{}\n\x1b[2Jthe end", "long ".repeat(600));
+    let content = format!("{}\n\x1b[2Jthe\u{200b}\u{e0041} énd", "long ".repeat(600));
     let call = Reply::text("Soon.")
         .and_wait(std::time::Duration::from_secs(1))
         .and_call("write_file", json!({"path": "a", "content": content}));
@@ -109,7 +109,8 @@ async fn a_question_shows_everything_and_ignores_what_was_typed_before() {
     terminal.answer("Soon.", "y\r").await;
     let question = terminal.answer("[a]lways: ", "n\r").await;
     assert!(
-        question.contains("| \\u001b[2Jthe end") && question.contains("lines above"),
+        question.contains("| \\u001b[2Jthe\\u{200b}\\u{e0041} énd")
+            && question.contains("lines above"),
         "{question}"
     );
     assert_eq!(terminal.code().await, Some(0));

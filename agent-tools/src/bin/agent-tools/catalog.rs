@@ -5,6 +5,7 @@ use agent_tools::http::Guard;
 use anyhow::{Result, bail, ensure};
 
 use crate::config::Config;
+use crate::output::{self, YELLOW};
 use crate::setup;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -113,6 +114,18 @@ impl Toolbox {
                 .merge(all.filter(|tool| group.iter().any(|entry| entry.name == tool.name())))?;
         }
         Ok(Self { entries, tools })
+    }
+
+    /// The tools for a model, after a warning for each word of `--tools` that gave none.
+    pub async fn offer(config: &Config, guard: Guard) -> Result<ToolSet> {
+        let Self { entries, tools } = Self::open(config, guard).await?;
+        for word in config.tools.iter().flatten() {
+            let named = || entries.iter().filter(|entry| entry.answers_to(word));
+            if named().all(|entry| tools.get(entry.name).is_none()) {
+                named().for_each(|entry| output::note(YELLOW, entry.why_off()));
+            }
+        }
+        Ok(tools)
     }
 }
 

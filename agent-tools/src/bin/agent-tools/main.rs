@@ -64,7 +64,7 @@ fn start(options: Options) -> Result<Status> {
 }
 
 async fn serve(config: &Config) -> Result<Status> {
-    let toolbox = Toolbox::open(config, setup::guard(config)?).await?;
-    let server = mcp::Server::new(toolbox.tools).name("agent-tools", env!("CARGO_PKG_VERSION"));
+    let tools = Toolbox::offer(config, setup::guard(config)?).await?;
+    let server = mcp::Server::new(tools).name("agent-tools", env!("CARGO_PKG_VERSION"));
     Ok(output::status_of(server.serve_stdio().await))
 }

@@ -10,8 +10,6 @@ use anyhow::Result;
 use serde_json::value::RawValue;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::catalog::Toolbox;
-
 /// The tools that go through the guard. Their downloads have time limits that leave out a question.
 const GUARDED: [&str; 3] = ["fetch_url", "scrape_structured", "call_rest_api"];
 const A_YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
@@ -63,9 +61,9 @@ impl Approver {
 }
 
 /// The tools, without the time limits that would count the wait for an answer about a host.
-pub fn patient(toolbox: &Toolbox) -> Result<ToolSet> {
+pub fn patient(offered: &ToolSet) -> Result<ToolSet> {
     let mut tools = ToolSet::new();
-    for tool in toolbox.tools.iter().cloned() {
+    for tool in offered.iter().cloned() {
         tools = tools.merge(match GUARDED.contains(&tool.name()) {
             true => tool.timeout(A_YEAR),
             false => tool,
@@ -108,7 +106,7 @@ impl Subject {
                 text.replace('\n', "\n  | ")
             );
         }
-        details
+        reveal(&details)
     }
 
     pub fn wording(&self) -> String {
@@ -132,4 +130,33 @@ impl Subject {
         };
         format!("Denied: {what}, and there is no terminal to ask on. Pass --yes to allow it.")
     }
+}
+
+/// Spells out the characters that have no shape, in which a whole message can pass unseen.
+fn reveal(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        // Unicode's default-ignorable code points.
+        match u32::from(character) {
+            0xad
+            | 0x34f
+            | 0x61c
+            | 0x115f..=0x1160
+            | 0x17b4..=0x17b5
+            | 0x180b..=0x180f
+            | 0x200b..=0x200f
+            | 0x202a..=0x202e
+            | 0x2060..=0x206f
+            | 0x3164
+            | 0xfe00..=0xfe0f
+            | 0xfeff
+            | 0xffa0
+            | 0xfff0..=0xfff8
+            | 0x1bca0..=0x1bca3
+            | 0x1d173..=0x1d17a
+            | 0xe0000..=0xe0fff => shown.extend(character.escape_unicode()),
+            _ => shown.push(character),
+        }
+    }
+    shown
 }

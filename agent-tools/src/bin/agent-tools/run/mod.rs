@@ -44,10 +44,10 @@ pub async fn run(config: &Config, prompt: Option<String>) -> Result<Status> {
     let (approver, questions) = Approver::new();
     let guard = setup::guard(config)?;
     agent = match config.yes {
-        true => agent.tools(Toolbox::open(config, guard).await?.tools),
+        true => agent.tools(Toolbox::offer(config, guard).await?),
         false => {
-            let toolbox = Toolbox::open(config, approver.ask_about_hosts(guard)).await?;
-            approver.ask_about_calls(agent.tools(approval::patient(&toolbox)?))
+            let tools = Toolbox::offer(config, approver.ask_about_hosts(guard)).await?;
+            approver.ask_about_calls(agent.tools(approval::patient(&tools)?))
         }
     };
 
