@@ -37,7 +37,7 @@ async fn main() -> Result<()> {
         ])
         .hook(move |_| {
             let sender = sender.clone();
-            async { Decision::review(move |result| keep_images(&result, sender)) }
+            async { Decision::review(move |result| keep_images(result, sender)) }
         });
     show(agent.run("Give the mean and median of monthly revenue, and chart it.")).await?;
 
@@ -52,14 +52,11 @@ async fn main() -> Result<()> {
 }
 
 /// Copies a result's images, and passes it on to the model unchanged.
-fn keep_images(result: &ToolResult, images: mpsc::Sender<Vec<u8>>) -> Result<Content, ToolError> {
-    if result.is_error() {
-        return Err(ToolError::new(result.text()));
-    }
+fn keep_images(result: ToolResult, images: mpsc::Sender<Vec<u8>>) -> Result<Content, ToolError> {
     for image in result.content().images() {
         images.send(image.bytes().to_vec())?;
     }
-    Ok(result.content().clone())
+    result.into_result()
 }
 
 /// Stands in for Claude when there is no key.

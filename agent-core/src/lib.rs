@@ -24,6 +24,8 @@ mod agent;
 pub mod api;
 mod backoff;
 mod content;
+#[cfg(any(feature = "client", feature = "mcp"))]
+mod http;
 #[cfg(feature = "mcp")]
 pub mod mcp;
 #[cfg(feature = "testing")]

@@ -3,7 +3,7 @@
 
 use agent_core::{
     Client, Prices,
-    api::{ApiError, ClientBuilder, Message, StopReason, StreamEvent},
+    api::{ApiError, ClientBuilder, Message, MessageStream, StopReason, StreamEvent},
     testing::{Reply, ScriptedModel, Step},
 };
 use serde_json::{Value, json};
@@ -238,6 +238,43 @@ async fn silence_times_out_but_a_slow_stream_or_reader_does_not() {
     let began = Instant::now();
     assert!(matches!(ask(&client, true).await, Err(ApiError::Timeout(after)) if after == limit));
     assert!(began.elapsed() >= limit);
+}
+
+/// Reads to the end, giving up on `next` whenever it has to wait.
+async fn read_impatiently(mut stream: MessageStream) -> Result<String, ApiError> {
+    let (mut text, began) = (String::new(), Instant::now());
+    while began.elapsed() < Duration::from_secs(20) {
+        let event = tokio::select! {
+            biased;
+            event = stream.next() => event?,
+            () = std::future::ready(()) => {
+                tokio::time::sleep(Duration::from_millis(1)).await;
+                continue;
+            }
+        };
+        match event {
+            Some(StreamEvent::Text(piece)) => text += piece,
+            Some(_) => {}
+            None => return Ok(text),
+        }
+    }
+    panic!("the stream never ended")
+}
+
+#[tokio::test]
+async fn giving_up_on_next_repeats_no_request_and_defeats_no_timeout() {
+    let steps = [
+        Step::error(529, "Busy").header("retry-after-ms", "20"),
+        Reply::text("one two").into(),
+        Reply::text("three").stall_after(6).into(),
+    ];
+    let model = ScriptedModel::start(steps).await.unwrap();
+    let client = builder(&model).idle_timeout(Duration::from_millis(600));
+    let client = client.build().unwrap();
+    let read = || read_impatiently(client.stream(&request()).unwrap());
+    assert_eq!(read().await.unwrap(), "one two");
+    assert!(matches!(read().await, Err(ApiError::Timeout(_))));
+    assert_eq!(model.requests().len(), 3);
 }
 
 #[tokio::test]

@@ -12,6 +12,8 @@ pub(super) const TOOL: &str = "return_result";
 pub(super) const INSTRUCTION: &str =
     "When you have the final answer, give it by calling the `return_result` tool, not as text.";
 pub(super) const REQUEST: &str = "Give your final answer now, in the required format.";
+pub(super) const MISFIT: &str = "Your answer does not fit the schema. Give it again, corrected.";
+pub(super) const PREMATURE: &str = "A call beside your answer failed, so the answer does not count. Call `return_result` again when you are done.";
 
 pub(super) struct Answer {
     /// The one tool that accepts the answer.

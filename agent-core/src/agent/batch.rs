@@ -35,6 +35,13 @@ pub(super) struct Runner {
     pub trace_content: bool,
 }
 
+impl Runner {
+    /// The tool of this name, unless it is the loop's own.
+    pub fn callers_tool(&self, name: &str) -> Option<&Tool> {
+        self.tools.get(name).filter(|_| Some(name) != self.unhooked)
+    }
+}
+
 type Ended = (ToolResult, Duration);
 /// Where a running call keeps its note, which has to outlive its task.
 type NoteSlot = Arc<Mutex<Option<Note>>>;
@@ -155,9 +162,7 @@ impl Batch {
             self.decided += 1;
             return true;
         }
-        let is_hooked = self
-            .tool(position)
-            .is_some_and(|tool| Some(tool.name()) != self.runner.unhooked);
+        let is_hooked = self.runner.callers_tool(&call.request.name).is_some();
         let verdict = match self.runner.hook.as_ref().filter(|_| is_hooked) {
             // Only `approve` lifts a pause, whatever the hook of this process would say.
             _ if call.state == CallState::Paused => Verdict::Pause,
@@ -266,7 +271,7 @@ impl Batch {
             let name = call.name();
             let mut result = tools.call_as(name, call.input(), caller).await;
             if let Some(review) = review {
-                result = ToolResult::of(review(result), tools.get(name));
+                result = ToolResult::reviewed(review(result), tools.get(name));
             }
             trace::record_result(&Span::current(), &result, trace_content);
             (result, began.elapsed())

@@ -1,6 +1,6 @@
 //! Which tools the model must or may call.
 
-use super::{config::Config, conversation::Setup};
+use super::{batch::Runner, config::Config, conversation::Setup};
 use crate::api::{Block, Message, StopReason};
 use serde_json::{Value, json};
 
@@ -64,16 +64,22 @@ impl ToolChoice {
         }
     }
 
+    /// Whether this block is the call that a forced choice asks for.
+    pub(super) fn is_met_by(&self, block: &Block, runner: &Runner) -> bool {
+        match (self, block) {
+            (Self::Tool(wanted), Block::ToolUse { name, .. }) => wanted == name,
+            (_, Block::ToolUse { name, .. }) => runner.callers_tool(name).is_some(),
+            (_, other) if !other.kind().ends_with("_tool_use") => false,
+            (Self::Tool(wanted), other) => other.fields().get("name") == Some(wanted.as_str()),
+            _ => true,
+        }
+    }
+
     /// How many client calls come before the one that meets a forced choice, if any does.
-    pub(super) fn calls_before_match(&self, message: &Message) -> Option<usize> {
+    pub(super) fn calls_before_match(&self, message: &Message, runner: &Runner) -> Option<usize> {
         let runs_calls = message.stop_reason() == StopReason::ToolUse;
         let position = message.content.iter().position(|block| {
-            let name = match block {
-                Block::ToolUse { name, .. } => runs_calls.then_some(name.as_str()),
-                other if other.kind().ends_with("_tool_use") => other.fields().get("name"),
-                _ => None,
-            };
-            name.is_some_and(|name| !matches!(self, Self::Tool(wanted) if wanted != name))
+            (runs_calls || block.kind() != "tool_use") && self.is_met_by(block, runner)
         })?;
         let before = message.content[..position].iter();
         Some(

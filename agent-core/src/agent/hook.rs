@@ -82,7 +82,8 @@ impl Decision {
         Self(Verdict::Answer(Ok(result.into())))
     }
 
-    /// Runs it, and gives the model what `review` makes of its result.
+    /// Runs it, and gives the model what `review` makes of its result. To pass the result on
+    /// as it is, return [`ToolResult::into_result`].
     pub fn review(
         review: impl FnOnce(ToolResult) -> Result<Content, ToolError> + Send + 'static,
     ) -> Self {

@@ -2,6 +2,7 @@
 
 use super::{RunErrorKind, ToolCall, config::Config};
 use crate::{ToolResult, Usage, api::Message};
+use serde_json::Value;
 use tracing::{Span, field::Empty, info_span};
 
 const PROVIDER: &str = "anthropic";
@@ -50,7 +51,9 @@ pub(super) fn request_span(config: &Config, unsent: &[u8]) -> Span {
         gen_ai.usage.output_tokens = Empty,
         gen_ai.usage.cache_read.input_tokens = Empty,
         gen_ai.usage.cache_write.input_tokens = Empty,
+        gen_ai.usage.reasoning.output_tokens = Empty,
         anthropic.message.stop_reason = Empty,
+        anthropic.message.stop_details.category = Empty,
         anthropic.request.id = Empty,
         http.response.status_code = Empty,
         http.request.resend_count = Empty,
@@ -102,6 +105,15 @@ pub(super) fn record_reply(
     span.record(
         "anthropic.message.stop_reason",
         message.stop_reason().to_string(),
+    );
+    let member = |name| message.fields.get::<Value>(name).unwrap_or_default();
+    span.record(
+        "gen_ai.usage.reasoning.output_tokens",
+        member("usage")["output_tokens_details"]["thinking_tokens"].as_u64(),
+    );
+    span.record(
+        "anthropic.message.stop_details.category",
+        member("stop_details")["category"].as_str(),
     );
     span.record("anthropic.request.id", request_id);
     span.record("http.response.status_code", 200);

@@ -193,7 +193,7 @@ impl Assembler {
             .map_err(ApiError::malformed)?
             .as_deref()
         {
-            Some("signature_delta" | "compaction_delta") => block.fields_mut().update(delta),
+            Some("signature_delta" | "compaction_delta") => block.fields_mut().update(delta)?,
             Some("citations_delta") => draft.citations.extend(delta.remove("citation")),
             Some(known @ ("text_delta" | "thinking_delta" | "input_json_delta"))
                 if !matches!(block, Block::Other { .. }) =>
@@ -237,14 +237,14 @@ impl Assembler {
         let fields = &mut self.message.fields;
         event.remove("type");
         if let Some(delta) = event.remove("delta") {
-            fields.update(parse(delta.get())?);
+            fields.update(parse(delta.get())?)?;
         }
         if let Some(newer) = event.remove("usage").filter(|usage| usage.get() != "null") {
             let mut usage: Fields = fields.get("usage").unwrap_or_default();
-            usage.update(parse(newer.get())?);
+            usage.update(parse(newer.get())?)?;
             fields.set("usage", &usage);
         }
-        fields.update(event);
+        fields.update(event)?;
         Ok(Change::Metadata)
     }
 

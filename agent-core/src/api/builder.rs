@@ -9,7 +9,7 @@ use reqwest::{
     header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, USER_AGENT},
     redirect::Policy,
 };
-use std::{fmt, net::IpAddr, time::Duration};
+use std::{fmt, time::Duration};
 
 const API_VERSION: &str = "2026-10-21";
 const BASE_URL: &str = "https://api.anthropic.com";
@@ -236,16 +236,9 @@ fn endpoint(base_url: &str) -> Result<Url, ApiError> {
 }
 
 fn own_http_client(url: &Url) -> Result<reqwest::Client, ApiError> {
-    let mut builder = reqwest::Client::builder()
+    crate::http::client_for(url)
         .redirect(Policy::none())
-        .connect_timeout(CONNECT_TIMEOUT);
-    let host = url.host_str().unwrap_or("").trim_matches(['[', ']']);
-    let is_loopback = host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
-    if is_loopback && url.scheme() == "http" {
-        // A proxy would see the key in plain text, and no certificate will be needed.
-        builder = builder.no_proxy().tls_certs_only([]);
-    }
-    builder
+        .connect_timeout(CONNECT_TIMEOUT)
         .build()
         .map_err(|error| config(format!("no HTTP client could be made: {error:?}")))
 }

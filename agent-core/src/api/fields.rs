@@ -1,11 +1,19 @@
 //! The members of a JSON object, kept as they arrived.
 
+use super::ApiError;
 use serde::{
     Deserialize, Deserializer, Serialize, Serializer,
     de::{MapAccess, Visitor},
 };
 use serde_json::value::{RawValue, to_raw_value};
 use std::{fmt, marker::PhantomData};
+
+/// Far above any real block, and low enough that searching the list stays cheap.
+const MAX_MEMBERS: usize = 1000;
+
+fn too_many_members() -> String {
+    format!("an object has more than {MAX_MEMBERS} members")
+}
 
 /// Members that have no typed field, in their order and with their exact JSON.
 #[derive(Clone, Debug, Default)]
@@ -56,11 +64,15 @@ impl Fields {
     }
 
     /// Takes over the members of `newer`, except that a null replaces nothing.
-    pub(crate) fn update(&mut self, newer: Fields) {
+    pub(super) fn update(&mut self, newer: Fields) -> Result<(), ApiError> {
         for (name, value) in newer.0 {
             if value.get() != "null" {
                 self.set_raw(name, value);
             }
+        }
+        match self.0.len() > MAX_MEMBERS {
+            true => Err(ApiError::malformed(too_many_members())),
+            false => Ok(()),
         }
     }
 }
@@ -88,13 +100,10 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Members<T> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        /// Far above any real block, and low enough that searching the list stays cheap.
-        const MAX_MEMBERS: usize = 1000;
         let (mut members, mut typed) = (Vec::with_capacity(8), None);
         while let Some(name) = map.next_key::<String>()? {
             if members.len() == MAX_MEMBERS {
-                let many = format!("an object has more than {MAX_MEMBERS} members");
-                return Err(serde::de::Error::custom(many));
+                return Err(serde::de::Error::custom(too_many_members()));
             }
             match typed {
                 None if self.0 == Some(&name) => typed = Some(map.next_value()?),

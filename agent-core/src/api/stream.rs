@@ -56,6 +56,8 @@ pub enum StreamEvent<'a> {
 pub struct MessageStream {
     client: Client,
     request: Outgoing,
+    /// Kept here so that a `next` that is given up sends no second request.
+    starting: Option<Starting>,
     attempt: Option<Attempt>,
     assembler: Assembler,
     retries: u32,
@@ -64,12 +66,15 @@ pub struct MessageStream {
     end: Option<Result<(), ApiError>>,
 }
 
+type Starting = Pin<Box<dyn Future<Output = Result<Attempt, ApiError>> + Send>>;
+
 struct Attempt {
     headers: HeaderMap,
     body: Pump,
     reader: EventReader,
     bytes_left: usize,
     silence: Silence,
+    is_whole: bool,
 }
 
 impl MessageStream {
@@ -77,6 +82,7 @@ impl MessageStream {
         Self {
             client,
             request,
+            starting: None,
             attempt: None,
             assembler: Assembler::default(),
             retries: 0,
@@ -86,7 +92,7 @@ impl MessageStream {
         }
     }
 
-    /// The next event, or `None` when the message is whole.
+    /// The next event, or `None` when the message is whole. It is safe to cancel, as in `select!`.
     ///
     /// # Errors
     ///
@@ -157,9 +163,18 @@ impl MessageStream {
             Some(attempt) => attempt,
             none => {
                 self.assembler = Assembler::default();
-                none.insert(Box::pin(Attempt::start(&self.client, &self.request, self.wait)).await?)
+                let starting = self.starting.get_or_insert_with(|| {
+                    let (client, request) = (self.client.clone(), self.request.clone());
+                    Box::pin(Attempt::start(client, request, self.wait))
+                });
+                let started = starting.await;
+                self.starting = None;
+                none.insert(started?)
             }
         };
+        if attempt.is_whole {
+            return Ok(Change::Finished);
+        }
         loop {
             while let Some(event) = attempt.reader.next()? {
                 match self.assembler.apply(&event)? {
@@ -168,6 +183,7 @@ impl MessageStream {
                         return Err(self.client.rejection(200, &attempt.headers, event.data));
                     }
                     Change::Finished => {
+                        attempt.is_whole = true;
                         Box::pin(attempt.drain()).await;
                         return Ok(Change::Finished);
                     }
@@ -202,14 +218,14 @@ impl MessageStream {
 }
 
 impl Attempt {
-    async fn start(client: &Client, request: &Outgoing, wait: Duration) -> Result<Self, ApiError> {
+    async fn start(client: Client, request: Outgoing, wait: Duration) -> Result<Self, ApiError> {
         if !wait.is_zero() {
             sleep(wait).await;
         }
         let limits = client.limits();
         let mut silence = Silence::new(limits.silence);
         let mut response = silence
-            .guard(client.send(&client.settings().messages, request))
+            .guard(client.send(&client.settings().messages, &request))
             .await??;
         let content_type = response.headers().get("content-type");
         if let Some(other) =
@@ -225,6 +241,7 @@ impl Attempt {
             reader: EventReader::new(limits.reply_bytes / 4),
             bytes_left: limits.reply_bytes,
             silence,
+            is_whole: false,
         })
     }
 
@@ -273,9 +290,11 @@ impl Silence {
     #[inline]
     async fn guard<T>(&mut self, work: impl Future<Output = T>) -> Result<T, ApiError> {
         let mut work = pin!(work);
-        self.quiet_ticks = 0;
         poll_fn(|cx| match work.as_mut().poll(cx) {
-            Poll::Ready(output) => Poll::Ready(Ok(output)),
+            Poll::Ready(output) => {
+                self.quiet_ticks = 0;
+                Poll::Ready(Ok(output))
+            }
             Poll::Pending => self.poll_expired(cx).map(Err),
         })
         .await

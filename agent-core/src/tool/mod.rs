@@ -17,6 +17,8 @@ mod schema;
 mod set;
 pub(crate) mod typed;
 
+#[cfg(feature = "mcp")]
+pub(crate) use error::chain;
 pub(crate) use {
     call::{Caller, Progress},
     gate::Gate,
@@ -30,13 +32,3 @@ pub use error::{ToolError, ToolSetError};
 pub use note::on_interrupt;
 pub use result::ToolResult;
 pub use set::ToolSet;
-
-/// What the MCP module needs beyond the public API.
-#[cfg(feature = "mcp")]
-pub(crate) mod for_mcp {
-    pub(crate) use super::{
-        call::{Caller, Progress},
-        error::chain,
-        gate::Gate,
-    };
-}

@@ -1,9 +1,11 @@
 //! The outcome of one call, in a form that the API always accepts.
 
+use super::{Tool, ToolError};
 use crate::content::{Content, Part, is_blank};
 use std::{borrow::Cow, fmt::Write};
 
 pub(super) const DEFAULT_MAX_BYTES: usize = 100_000;
+const LONGEST_CUT_NOTE: usize = 80;
 
 /// What a call gave: its output, or an error for the model to read. It is never blank.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +36,18 @@ impl ToolResult {
         &self.content
     }
 
+    /// The output or the error, as a review returns it to pass the result on.
+    ///
+    /// # Errors
+    ///
+    /// If the call failed.
+    pub fn into_result(self) -> Result<Content, ToolError> {
+        match self.is_error {
+            true => Err(ToolError::new(self.into_text())),
+            false => Ok(self.content),
+        }
+    }
+
     #[inline]
     pub(crate) fn success(content: Content, max_bytes: usize) -> Self {
         Self {
@@ -51,11 +65,18 @@ impl ToolResult {
     }
 
     /// A result given on behalf of a tool, within that tool's size limit.
-    pub(crate) fn of(
-        outcome: Result<Content, super::ToolError>,
-        tool: Option<&super::Tool>,
-    ) -> Self {
+    pub(crate) fn of(outcome: Result<Content, ToolError>, tool: Option<&Tool>) -> Self {
+        Self::within(outcome, tool, 0)
+    }
+
+    /// What a review made of a result, which may already end in the note of a cut.
+    pub(crate) fn reviewed(outcome: Result<Content, ToolError>, tool: Option<&Tool>) -> Self {
+        Self::within(outcome, tool, LONGEST_CUT_NOTE)
+    }
+
+    fn within(outcome: Result<Content, ToolError>, tool: Option<&Tool>, margin: usize) -> Self {
         let max_bytes = tool.map_or(DEFAULT_MAX_BYTES, |tool| tool.max_result_bytes);
+        let max_bytes = max_bytes.saturating_add(margin);
         match outcome {
             Ok(content) => Self::success(content, max_bytes),
             Err(error) => Self::failure(error.0.message, max_bytes),

@@ -1,6 +1,6 @@
 //! The server over HTTP, and `Remote` against it.
 
-use super::{eventually, listen, tools};
+use super::{ROLE, become_child, child_arguments, eventually, listen, tools};
 use agent_core::{
     Context, Part, ToolSet,
     mcp::{Remote, Server},
@@ -248,6 +248,23 @@ async fn answering(head: String) -> (String, tokio::task::JoinSet<()>) {
         }
     });
     (url, task)
+}
+
+#[tokio::test]
+async fn a_loopback_server_is_not_reached_through_a_proxy() {
+    become_child(async {
+        let (url, _server) = listen(tools::server().0).await;
+        connect(Remote::http(url).header("authorization", "Bearer secret")).await;
+    })
+    .await;
+    let (proxy, _proxy) = answering("502 Bad Gateway".into()).await;
+    let output = tokio::process::Command::new(std::env::current_exe().unwrap())
+        .args(child_arguments())
+        .env_clear()
+        .envs([(ROLE, "yes"), ("http_proxy", &proxy)])
+        .output();
+    let output = output.await.unwrap();
+    assert!(output.status.success(), "{output:?}");
 }
 
 #[tokio::test]

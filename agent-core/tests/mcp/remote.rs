@@ -156,6 +156,44 @@ async fn one_bad_tool_does_not_break_the_rest() {
 }
 
 #[tokio::test]
+async fn a_schema_that_breaks_the_draft_anywhere_is_left_out() {
+    let faults = [
+        json!({"title": 7}),
+        json!({"examples": "a"}),
+        json!({"deprecated": "since 2.0"}),
+        json!({"uniqueItems": "true"}),
+        json!({"minLength": -1}),
+        json!({"maxProperties": 1.5}),
+        json!({"required": ["a", "a"]}),
+        json!({"type": []}),
+        json!({"type": ["string", 7]}),
+        json!({"anyOf": []}),
+        json!({"$defs": {"Unused": {"type": "int"}}}),
+        json!({"definitions": {"Unused": {"required": true}}}),
+    ];
+    let sound = json!({"title": "A", "examples": [1], "maxLength": 2.0, "$defs": {"Unused": true}});
+    let tool =
+        |(number, schema)| listed(&format!("t{number}"), json!({"properties": {"a": schema}}));
+    let tools = [&sound].into_iter().chain(&faults).enumerate().map(tool);
+    become_child(server_of(tools.collect())).await;
+    let remote = child().connect().await.unwrap();
+    let names: Vec<_> = remote.tools.iter().map(|tool| tool.name()).collect();
+    assert_eq!((names, remote.skipped.len()), (vec!["t0"], faults.len()));
+}
+
+#[tokio::test]
+async fn a_definition_that_a_root_union_repeats_is_copied_once() {
+    let large = |word: &str| json!({"properties": {"a": {"description": word.repeat(10_000)}}});
+    let branches = (0..200).map(|n| json!({"$ref": format!("#/$defs/{}", n % 2)}));
+    let definitions = json!({"0": large("x"), "1": large("y")});
+    let schema = json!({"anyOf": Value::from_iter(branches), "$defs": definitions});
+    become_child(server_of(json!([listed("union", schema)]))).await;
+    let tools = child().connect().await.unwrap().tools;
+    let size = tools.get("union").unwrap().input_schema().unwrap().len();
+    assert!(size < 50_000, "{size}");
+}
+
+#[tokio::test]
 async fn schemas_are_fitted_to_the_api() {
     let by = |kind: &str, key: &str| json!({"properties": {"by": {"const": kind}, key: {"type": "string"}}, "required": ["by", key]});
     become_child(server_of(json!([

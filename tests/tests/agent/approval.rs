@@ -48,6 +48,29 @@ async fn a_hook_allows_denies_replaces_and_reviews() {
 }
 
 #[tokio::test]
+async fn a_review_can_pass_on_an_error_or_a_cut_result_unchanged() {
+    let mut sent = Vec::new();
+    for reviews in [false, true] {
+        let rig = rig![calls(&[("big", "a"), ("broken", "b")]), done()];
+        let tools = tool_set![
+            ..plain_tool("big", || async { Ok("é".repeat(1000)) }),
+            ..plain_tool("broken", || async { Err::<(), _>("no".into()) }),
+        ];
+        let agent = rig.agent_with(tools.max_result_bytes(7));
+        let agent = agent.hook(move |_| async move {
+            match reviews {
+                true => Decision::review(agent_core::ToolResult::into_result),
+                false => Decision::allow(),
+            }
+        });
+        agent.run("Go.").await.unwrap();
+        rig.assert_results(&["ééé\n[Cut: 1994 more", "!no"]);
+        sent.push(rig.results());
+    }
+    assert_eq!(sent[0], sent[1]);
+}
+
+#[tokio::test]
 async fn a_review_that_panics_lets_nothing_through() {
     let rig = rig![calls(&[("post", "secret")]), done()];
     let agent = rig

@@ -183,3 +183,35 @@ async fn a_switched_in_tool_is_asked_for_in_words() {
     assert_eq!(rig.results(), ["ran"]);
     assert_eq!(rig.model.rejections(), [""; 0]);
 }
+
+#[tokio::test]
+async fn text_in_place_of_the_chosen_call_is_not_streamed() {
+    let rig = rig![
+        Reply::text("I have posted it."),
+        Reply::text("Reading. ").and_call("read", json!({"key": "a"})),
+        Reply::text("Posting. ").and_call("post", json!({"key": "b"})),
+        done(),
+    ];
+    let run = rig.agent.run("Go.").tool_choice(ToolChoice::tool("post"));
+    let (events, _) = drain(run.stream()).await;
+    assert_eq!(streamed_text(&events), "Posting. Done.");
+}
+
+#[tokio::test]
+async fn an_answer_beside_the_chosen_server_call_is_streamed_whole() {
+    let search = json!({"type": "server_tool_use", "id": "s1", "name": "web_search", "input": {}});
+    let found = json!({"type": "web_search_tool_result", "tool_use_id": "s1", "content": []});
+    let reply = Reply::text("Searching. ").and_block(search);
+    let rig = rig![reply.and_block(found).and_text("Found.")];
+    let run = rig.agent.run("Go.").tool_choice(ToolChoice::Any);
+    let (events, error) = drain(run.stream()).await;
+    assert!(error.is_none(), "{error:?}");
+    assert_eq!(streamed_text(&events), "Searching. Found.");
+}
+
+#[tokio::test]
+async fn a_tool_that_does_not_exist_is_not_any_tool() {
+    let rig = rig![calls(&[("pots", "a")]), done(), done()];
+    let outcome = rig.agent.run("Go.").tool_choice(ToolChoice::Any).await;
+    assert_stops!(outcome, RunErrorKind::ToolNotCalled);
+}

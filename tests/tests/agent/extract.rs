@@ -228,3 +228,35 @@ async fn an_answer_given_before_the_prompt_was_seen_does_not_count() {
     let answer: Counts = rig.agent.send(&mut chat, "Count.").extract().await.unwrap();
     assert_eq!(answer["a"], 1);
 }
+
+#[tokio::test]
+async fn the_answer_itself_is_not_the_call_that_any_requires() {
+    let rig = rig![counts(9), calls(&[("read", "a")]), counts(1)];
+    let run = rig.agent.run("Go.").tool_choice(ToolChoice::Any);
+    assert_eq!(run.extract::<Counts>().await.unwrap()["a"], 1);
+    assert_eq!(rig.results(), ["did a"]);
+
+    let without_tools = Agent::new(rig.model.client());
+    let run = without_tools.run("Go.").tool_choice(ToolChoice::Any);
+    assert_stops!(run.extract::<Counts>().await, RunErrorKind::Setup(_));
+}
+
+#[tokio::test]
+async fn an_answer_counts_only_if_the_calls_beside_it_succeed() {
+    for (input, expected) in [(json!({"key": "a"}), 9), (json!({}), 0)] {
+        let rig = rig![counts(9).and_call("post", input), counts(0)];
+        let answer: Counts = rig.agent.run("Go.").extract().await.unwrap();
+        assert_eq!(answer["a"], expected);
+    }
+}
+
+#[tokio::test]
+async fn an_empty_reply_is_not_an_answer_whose_fields_are_all_absent() {
+    #[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+    struct Found {
+        name: Option<String>,
+    }
+    let rig = rig![Reply::new(), Reply::text(r#"{"name":"a"}"#)];
+    let found: Found = rig.agent.run("Go.").extract().await.unwrap();
+    assert_eq!(found.name.as_deref(), Some("a"));
+}

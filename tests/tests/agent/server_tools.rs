@@ -84,11 +84,18 @@ async fn server_work_that_is_refused_can_be_given_up() {
 }
 
 #[tokio::test]
-async fn server_work_that_ends_in_an_empty_reply_does_not_block_the_next_prompt() {
-    let rig = rig![paused_search(), Reply::new()];
-    let reply = rig.agent.run("Go.").await.unwrap();
-    rig.assert_goes_on(&reply.into_conversation().unwrap())
-        .await;
+async fn server_work_that_never_gets_its_result_does_not_block_the_next_prompt() {
+    let unfinished = || done().and_block(server_call("web_search"));
+    for rig in [
+        rig![paused_search(), Reply::new()],
+        rig![paused_search(), done()],
+        rig![unfinished()],
+        rig![unfinished().stop_reason("tool_use")],
+    ] {
+        let reply = rig.agent.run("Go.").await.unwrap();
+        rig.assert_goes_on(&reply.into_conversation().unwrap())
+            .await;
+    }
 }
 
 #[tokio::test]

@@ -93,7 +93,10 @@ fn assert_fields(span: &Fields, expected: &[(&str, &str)]) {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_run_each_request_and_each_call_have_a_span() {
-    let usage = json!({"input_tokens": 10, "cache_read_input_tokens": 90, "output_tokens": 5});
+    let usage = json!({
+        "input_tokens": 10, "cache_read_input_tokens": 90, "output_tokens": 5,
+        "output_tokens_details": {"thinking_tokens": 3},
+    });
     let first = calls(&[("post", "a")])
         .and_call("post", json!({}))
         .usage(usage);
@@ -130,6 +133,7 @@ async fn the_run_each_request_and_each_call_have_a_span() {
             ("gen_ai.response.model", "claude-sonnet-5-6"),
             ("gen_ai.usage.cache_read.input_tokens", "90"),
             ("gen_ai.usage.output_tokens", "5"),
+            ("gen_ai.usage.reasoning.output_tokens", "3"),
             ("anthropic.message.stop_reason", "tool_use"),
             ("http.request.resend_count", "1"),
             ("server.address", "127.0.0.1"),

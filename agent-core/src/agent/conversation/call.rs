@@ -5,7 +5,7 @@ use crate::{
     agent::hook::CallRequest,
     api::{Block, Fields, Json},
 };
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -127,10 +127,10 @@ impl Call {
         serde_json::to_string(&result).ok()
     }
 
-    pub(super) fn result_text(&self) -> Option<String> {
+    pub(super) fn result_member<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
         serde_json::from_str::<Fields>(self.result()?)
             .ok()?
-            .get("content")
+            .get(name)
     }
 
     pub(super) fn close_if_abandoned(&mut self) {

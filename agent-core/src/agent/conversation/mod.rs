@@ -164,6 +164,11 @@ impl Conversation {
         calls.any(|call| call.result_without_media().is_some())
     }
 
+    pub(super) fn has_failed_call_beside(&self, tool: &str) -> bool {
+        let mut calls = self.calls.iter();
+        calls.any(|call| call.request.name != tool && call.result_member("is_error") == Some(true))
+    }
+
     pub(super) fn add_usage(&mut self, usage: Usage) {
         self.usage += usage;
     }
@@ -181,7 +186,8 @@ impl Conversation {
     /// The text of the waiting result of a call to this tool.
     pub(super) fn result_text_of(&self, tool: &str) -> String {
         let call = self.calls.iter().rfind(|call| call.request.name == tool);
-        call.and_then(Call::result_text).unwrap_or_default()
+        call.and_then(|call| call.result_member("content"))
+            .unwrap_or_default()
     }
 }
 

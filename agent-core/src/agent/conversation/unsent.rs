@@ -150,10 +150,7 @@ impl Conversation {
         self.is_concluded = !calls.is_empty() && !goes_on && stop_reason != StopReason::ToolUse;
         track_server_calls(&mut self.open_server_calls, &reply.content);
         if calls.is_empty() && !goes_on {
-            if blocks.is_empty() {
-                self.abandon_server_calls();
-            }
-            self.open_server_calls.clear();
+            self.abandon_server_calls();
         }
         if let Some(id) = reply
             .fields

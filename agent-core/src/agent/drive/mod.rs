@@ -164,7 +164,7 @@ impl<'a> Drive<'a> {
             ToolChoice::Tool(name) => {
                 _ = runner.tools.named(name).map_err(|error| wrong(&error))?
             }
-            ToolChoice::Any if runner.tools.is_empty() => {
+            ToolChoice::Any if runner.tools.len() == usize::from(runner.unhooked.is_some()) => {
                 return Err(wrong(&"`ToolChoice::Any` needs a tool"));
             }
             _ => {}
@@ -202,6 +202,13 @@ impl<'a> Drive<'a> {
             self.run_calls().await?;
 
             if let Some(answer) = self.run.answer.as_ref().filter(|it| it.is_accepted()) {
+                // The model wrote its answer in the belief that those calls would succeed.
+                if self.run.chat.has_failed_call_beside(answer::TOOL) {
+                    answer.discard();
+                    let problem = RunErrorKind::InvalidAnswer("a call beside it failed".into());
+                    self.remind(Some(answer::PREMATURE.into()), problem)?;
+                    continue;
+                }
                 self.run.chat.conclude();
                 if self.run.chat.is_finished() {
                     return Ok(message);
@@ -259,7 +266,7 @@ impl<'a> Drive<'a> {
             ToolChoice::Auto => return false,
             ToolChoice::None => (all, "Not run: answer without tools.".into(), false),
             _ => {
-                let before = choice.calls_before_match(message);
+                let before = choice.calls_before_match(message, &self.batch.runner);
                 let goes_on = matches!(
                     message.stop_reason(),
                     StopReason::PauseTurn | StopReason::Compaction
@@ -280,31 +287,26 @@ impl<'a> Drive<'a> {
         let Some(answer) = &self.run.answer else {
             return Ok(true);
         };
-        let (note, problem) = if answer.format.is_some() {
-            // Earlier text blocks can be remarks around server tools.
-            let json = message
-                .texts()
-                .rfind(|text| !text.trim().is_empty())
-                .unwrap_or("null");
-            let result = answer.tool.call(answer::TOOL, json).await;
-            if !result.is_error() {
-                return Ok(true);
+        // Earlier text blocks can be remarks around server tools.
+        let json = message.texts().rfind(|text| !text.trim().is_empty());
+        let (note, problem) = match (&answer.format, json) {
+            (Some(_), Some(json)) => {
+                let result = answer.tool.call(answer::TOOL, json).await;
+                if !result.is_error() {
+                    return Ok(true);
+                }
+                let report = result.text();
+                let problems = report
+                    .split_once('\n')
+                    .map_or(&*report, |(_heading, problems)| problems);
+                let note = format!("{}\n{problems}", answer::MISFIT);
+                (note, problems.to_owned())
             }
-            let report = result.text();
-            let problems = report
-                .split_once('\n')
-                .map_or(&*report, |(_heading, problems)| problems);
-            (
-                format!(
-                    "Your answer does not fit the schema. Give it again, corrected.\n{problems}"
-                ),
-                problems.to_owned(),
-            )
-        } else {
-            (
+            (Some(_), None) => (answer::REQUEST.into(), "the reply has no text".into()),
+            (None, _) => (
                 answer::INSTRUCTION.into(),
                 format!("the model did not call `{}`", answer::TOOL),
-            )
+            ),
         };
         self.remind(Some(note), RunErrorKind::InvalidAnswer(problem))?;
         Ok(false)

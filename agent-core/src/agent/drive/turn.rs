@@ -138,6 +138,8 @@ impl Drive<'_> {
         let mut early = EarlyStart::default();
         // The id and name of each block's call, for the events.
         let mut labels: Vec<Option<(Arc<str>, Arc<str>)>> = Vec::new();
+        // Text in place of a forced call is no answer, so it waits until that call has begun.
+        let mut withholds_text = sink.has_reader() && self.run.choice.is_forced();
         loop {
             let event = {
                 let mut next = pin!(stream.next());
@@ -148,6 +150,7 @@ impl Drive<'_> {
                 .await
             };
             match event {
+                Ok(Some(StreamEvent::Text(_))) if withholds_text => {}
                 Ok(Some(StreamEvent::Text(text))) => {
                     sink.deliver(|| Event::Text(text.into())).await
                 }
@@ -165,11 +168,19 @@ impl Drive<'_> {
                     }
                 }
                 Ok(Some(StreamEvent::BlockStart(index))) => {
+                    let message = stream.message();
+                    let block = &message.content[index];
                     if sink.has_reader() {
                         labels.resize(index, None);
-                        labels.push(label(&stream.message().content[index]));
+                        labels.push(label(block));
                     }
-                    self.start_early(stream.message(), &mut early);
+                    self.start_early(message, &mut early);
+                    if withholds_text && self.run.choice.is_met_by(block, &self.batch.runner) {
+                        withholds_text = false;
+                        for text in message.texts().filter(|text| !text.is_empty()) {
+                            sink.deliver(|| Event::Text(text.into())).await;
+                        }
+                    }
                 }
                 Ok(Some(StreamEvent::BlockStop(index))) => {
                     early.stopped.resize(stream.message().content.len(), false);

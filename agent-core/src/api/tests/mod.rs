@@ -197,6 +197,15 @@ fn an_endless_line_or_event_is_refused_at_the_limit() {
     }
 }
 
+#[test]
+fn deltas_cannot_add_members_without_end() {
+    let signature = |number| json!({"type": "signature_delta", format!("key{number}"): 1});
+    let deltas = Vec::from_iter((0..2000).map(signature));
+    let stream = stream_of(&[(json!({"type": "thinking"}), &deltas)], "end_turn");
+    let error = read(stream.as_bytes(), || usize::MAX).unwrap_err();
+    assert!(error.to_string().contains("1000 members"), "{error}");
+}
+
 fn client_in(variables: &[(&str, &str)]) -> Result<Client, ApiError> {
     let lookup = |name: &str| {
         variables

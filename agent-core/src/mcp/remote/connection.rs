@@ -4,7 +4,7 @@ use super::endpoint::Endpoint;
 use crate::{
     Content, ToolError,
     mcp::{MAX_MESSAGE_BYTES, content, this_library},
-    tool::for_mcp::chain,
+    tool::chain,
 };
 use reqwest::{StatusCode, Url, redirect};
 use rmcp::{
@@ -151,7 +151,7 @@ fn http_client(url: &Url) -> Result<reqwest::Client, String> {
         }
     });
     // Reusing a connection whose event stream was not read to its end stalls for 40 ms.
-    let builder = reqwest::Client::builder()
+    let builder = crate::http::client_for(url)
         .pool_max_idle_per_host(0)
         .redirect(within_origin);
     builder.build().map_err(|error| chain(&error))

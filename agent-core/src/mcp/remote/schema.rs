@@ -8,7 +8,11 @@ use schemars::{
     transform::{RecursiveTransform, Transform},
 };
 use serde_json::{Map, Value, json};
-use std::{collections::BTreeMap, fmt::Write};
+use std::{
+    collections::{BTreeMap, HashSet},
+    fmt::Write,
+    ptr,
+};
 
 type Object = Map<String, Value>;
 
@@ -92,6 +96,10 @@ fn flatten_root(root: &mut Object, original: &Value, tool_description: &mut Stri
     if members.is_empty() {
         return;
     }
+    // Branches that refer to one definition would each copy it.
+    let mut seen = HashSet::new();
+    members
+        .retain(|&(member, always_applies)| seen.insert((ptr::from_ref(member), always_applies)));
 
     let mut choices: BTreeMap<&String, Vec<&Value>> = BTreeMap::new();
     let mut required: Vec<&str> = Vec::new();

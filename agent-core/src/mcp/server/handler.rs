@@ -4,7 +4,7 @@ use super::{Incoming, Server, stream::Turn};
 use crate::{
     Context, Tool, ToolResult,
     mcp::{Error, content},
-    tool::for_mcp::{Caller, Gate, Progress},
+    tool::{Caller, Gate, Progress},
 };
 use hyper::{body::Bytes, http::request::Parts};
 use rmcp::{

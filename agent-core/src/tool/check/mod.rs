@@ -7,6 +7,7 @@ mod dependent;
 mod entry;
 mod format;
 mod json;
+mod keywords;
 mod lookup;
 mod number;
 mod problem;

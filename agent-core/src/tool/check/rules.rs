@@ -3,6 +3,7 @@
 use super::{
     format::Format,
     json::Types,
+    keywords::check_keyword_types,
     lookup::Lookup,
     number::{Number, canonical},
     usual::UsualKeys,
@@ -178,6 +179,13 @@ impl<'a> Compiler<'a> {
             other => return Err(format!("`{other}` is not a draft 2020-12 schema")),
         };
         check_keyword_types(schema)?;
+        // The API also rejects a fault in a definition that nothing refers to.
+        for keyword in ["$defs", "definitions"] {
+            let definitions = schema.get(keyword).and_then(Value::as_object);
+            for (_, definition) in definitions.into_iter().flatten() {
+                self.id(definition);
+            }
+        }
         let spelled = |value: &Value| canonical(&value.to_string());
         let only = schema.get("const").map(spelled);
         let values = match schema.get("enum").and_then(Value::as_array) {
@@ -333,32 +341,6 @@ impl Length {
     pub fn allows(self, length: usize) -> bool {
         length >= self.least && self.most.is_none_or(|most| length <= most)
     }
-}
-
-/// Older drafts give some keywords other types, and the API rejects those.
-fn check_keyword_types(schema: &Object) -> Result<(), String> {
-    for (keyword, value) in schema {
-        let fits = match keyword.as_str() {
-            "required" => value
-                .as_array()
-                .is_some_and(|keys| keys.iter().all(Value::is_string)),
-            "enum" | "anyOf" | "oneOf" | "allOf" | "prefixItems" => value.is_array(),
-            "properties" | "patternProperties" | "$defs" => value.is_object(),
-            "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" => value.is_number(),
-            "minLength" | "maxLength" | "minItems" | "maxItems" => value.is_number(),
-            "description" | "pattern" | "format" | "$ref" => value.is_string(),
-            "type" => value.is_string() || value.is_array(),
-            "multipleOf" => value.as_f64().is_some_and(|step| step > 0.0),
-            "$dynamicRef" => return Err("`$dynamicRef` cannot be enforced; use `$ref`".into()),
-            _ => true,
-        };
-        if !fits {
-            return Err(format!(
-                "`{keyword}` cannot be {value} in a draft 2020-12 schema"
-            ));
-        }
-    }
-    Ok(())
 }
 
 fn types(schema: &Object) -> Result<Types, String> {
