@@ -79,11 +79,11 @@ def mcp(command: Command, env: dict[str, str]) -> Iterator[Caller]:
 
 
 def best(case: Case, callers: list[Caller]) -> list[Cost]:
-    """Each caller's least times. They take turns; a caller that takes over two seconds runs once."""
+    """Each caller's least times. They take turns; each runs at least twice, since a first call can load libraries."""
     costs: list[list[Cost]] = [[] for _ in callers]
     for run in range(MOST_RUNS):
         for caller, own in zip(callers, costs):
-            if sum(cost.wall_ms for cost in own) / 1e3 < (2 if run < 3 else SECONDS_A_CALLER):
+            if run < 2 or sum(cost.wall_ms for cost in own) / 1e3 < SECONDS_A_CALLER:
                 own.append(caller(case))
                 if case.expected not in own[-1].output:
                     raise SystemExit(f"{case.name}, {case.label}: no {case.expected!r} in {own[-1].output[:1000]!r}")
