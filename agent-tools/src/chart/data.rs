@@ -5,6 +5,7 @@ use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
+use serde_json::Number;
 
 use super::figure::PALETTE;
 
@@ -64,7 +65,7 @@ pub enum Label {
 impl<'de> Deserialize<'de> for Label {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct Visitor;
-        impl de::Visitor<'_> for Visitor {
+        impl<'de> de::Visitor<'de> for Visitor {
             type Value = Label;
 
             fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -81,6 +82,11 @@ impl<'de> Deserialize<'de> for Label {
             }
             fn visit_u64<E>(self, number: u64) -> Result<Label, E> {
                 Ok(Label::Number(number as f64))
+            }
+            // With serde_json's `arbitrary_precision`, a fraction arrives in this form.
+            fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Label, A::Error> {
+                let number = Number::deserialize(de::value::MapAccessDeserializer::new(map))?;
+                Ok(Label::Number(number.as_f64().unwrap_or(f64::INFINITY)))
             }
         }
         deserializer.deserialize_any(Visitor)
