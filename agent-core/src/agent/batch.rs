@@ -132,6 +132,16 @@ impl Batch {
         }
     }
 
+    /// Answers those of the first `count` calls that name no tool with the tools that there are.
+    pub fn refuse_unknown(&mut self, count: usize) {
+        for position in 0..count {
+            let call = &self.calls[position];
+            if !call.has_begun() && self.tool(position).is_none() {
+                self.answer(position, self.runner.tools.unknown(&call.request.name));
+            }
+        }
+    }
+
     /// Gives a call its result without running it.
     fn answer(&mut self, position: usize, result: ToolResult) {
         self.finish(position, (result, Duration::ZERO));

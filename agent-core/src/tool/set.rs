@@ -99,7 +99,7 @@ impl ToolSet {
     }
 
     #[cold]
-    fn unknown(&self, name: &str) -> ToolResult {
+    pub(crate) fn unknown(&self, name: &str) -> ToolResult {
         let names = || self.iter().filter(|tool| !tool.is_server()).map(Tool::name);
         ToolResult::error(format!(
             "There is no tool named `{}`{}. Available tools: {}.",

@@ -210,6 +210,17 @@ async fn an_answer_beside_the_chosen_server_call_is_streamed_whole() {
 }
 
 #[tokio::test]
+async fn a_wrong_name_under_any_gets_the_nearest_tool() {
+    let rig = rig![calls(&[("posts", "a")]), calls(&[("post", "a")]), done()];
+    let run = rig.agent.run("Go.").tool_choice(ToolChoice::Any);
+    assert_eq!(run.await.unwrap().text(), "Done.");
+    assert_eq!(
+        rig.request(rig.model.requests().len() - 2).tool_results()[0].text,
+        "There is no tool named `posts` (did you mean `post`?). Available tools: read, post, edit."
+    );
+}
+
+#[tokio::test]
 async fn a_tool_that_does_not_exist_is_not_any_tool() {
     let rig = rig![calls(&[("pots", "a")]), done(), done()];
     let outcome = rig.agent.run("Go.").tool_choice(ToolChoice::Any).await;

@@ -272,6 +272,10 @@ impl<'a> Drive<'a> {
                     StopReason::PauseTurn | StopReason::Compaction
                 );
                 let reason = format!("Not run. {}", choice.instruction());
+                // The instruction for `Any` names no tool, so it would not correct a wrong name.
+                if *choice == ToolChoice::Any {
+                    self.batch.refuse_unknown(before.unwrap_or(all));
+                }
                 if before.is_some() {
                     (self.run.choice, self.reminders) = (ToolChoice::Auto, 0);
                 }
