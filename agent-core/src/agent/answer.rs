@@ -14,6 +14,7 @@ pub(super) const INSTRUCTION: &str =
 pub(super) const REQUEST: &str = "Give your final answer now, in the required format.";
 pub(super) const MISFIT: &str = "Your answer does not fit the schema. Give it again, corrected.";
 pub(super) const PREMATURE: &str = "A call beside your answer failed, so the answer does not count. Call `return_result` again when you are done.";
+pub(super) const OUTDATED: &str = "The run was paused after you wrote your answer, so it does not count. Call `return_result` again when you are done.";
 
 pub(super) struct Answer {
     /// The one tool that accepts the answer.

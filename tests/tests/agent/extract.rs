@@ -251,6 +251,30 @@ async fn an_answer_counts_only_if_the_calls_beside_it_succeed() {
 }
 
 #[tokio::test]
+async fn an_answer_held_behind_a_paused_call_is_asked_for_again() {
+    for (approves, prompt) in [(false, None), (true, None), (true, Some("Count anew."))] {
+        let early = calls(&[("post", "a")]).and_call("return_result", json!({"value": {"a": 9}}));
+        let rig = rig![early, done(), counts(0)];
+        let agent = rig.agent.clone().hook(|_| async { Decision::pause() });
+        let mut chat = Conversation::new();
+        let outcome = agent.send(&mut chat, "Go.").extract::<Counts>().await;
+        assert_stops!(outcome, RunErrorKind::Paused(1));
+
+        let call = chat.paused_calls().next().unwrap();
+        match approves {
+            true => chat.approve(call.id()).unwrap(),
+            false => chat.deny(call.id(), "No.").unwrap(),
+        }
+        let run = match prompt {
+            Some(prompt) => agent.send(&mut chat, prompt),
+            None => agent.resume(&mut chat),
+        };
+        let answer: Counts = run.extract().await.unwrap();
+        assert_eq!(answer["a"], 0, "{approves} {prompt:?}");
+    }
+}
+
+#[tokio::test]
 async fn an_empty_reply_is_not_an_answer_whose_fields_are_all_absent() {
     #[derive(Debug, PartialEq, Deserialize, JsonSchema)]
     struct Found {

@@ -192,6 +192,12 @@ impl<'a> Drive<'a> {
         self.batch.calls = self.run.chat.take_calls_to_resume();
         self.batch.is_committed = true;
         self.run_calls().await?;
+        // An answer held behind a paused call was written before the approval or denial, and
+        // before this run's prompt.
+        if let Some(answer) = self.run.answer.as_ref().filter(|it| it.is_accepted()) {
+            answer.discard();
+            self.note = Some(answer::OUTDATED.into());
+        }
         loop {
             self.check_budgets()?;
             let message = self.next_reply().await?;
