@@ -4,7 +4,7 @@ use crate::{
     attribute::{ToolKeys, literal, number},
     errors::Errors,
     model::{Argument, Parameter, Source, Tool},
-    types::{bare, borrows, ends, is_static, reference, with_lifetime},
+    types::{bare, borrows, ends, intermediate, is_static, reference, with_lifetime},
     validate::validate,
 };
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
@@ -231,13 +231,10 @@ fn owned_and_passed(ty: &Type, local: &syn::Ident) -> (TokenStream, TokenStream)
     if !borrows(ty) {
         return (with_lifetime(ty, "static"), quote!(#local));
     }
-    // `&[&str]` needs a list of references to borrow from.
-    let (borrowed, ampersand) = match reference(ty).map(|reference| bare(&reference.elem)) {
-        Some(Type::Slice(slice)) if borrows(&slice.elem) => {
-            let item = &slice.elem;
-            (quote!(::std::vec::Vec<#item>), Some(quote!(&)))
-        }
-        _ => (quote!(#ty), None),
+    let (borrowed, ampersand, method) = match intermediate(ty) {
+        Some((value, None)) => (value, Some(quote!(&)), None),
+        Some((value, method)) => (value, None, method),
+        None => (ty.clone(), None, None),
     };
     let lasting = with_lifetime(&borrowed, "static");
     let (start, end) = ends(ty);
@@ -246,7 +243,7 @@ fn owned_and_passed(ty: &Type, local: &syn::Ident) -> (TokenStream, TokenStream)
     let argument = quote_spanned!(start=> &#local);
     (
         quote_spanned!(end=> #as_borrowed::Owned),
-        quote_spanned!(end=> #ampersand #as_borrowed::lend(#argument)),
+        quote_spanned!(end=> #ampersand #as_borrowed::lend(#argument) #method),
     )
 }
 

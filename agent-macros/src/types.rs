@@ -1,8 +1,8 @@
 //! The little that must be read from how a type is spelled: whether it borrows.
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
-use quote::ToTokens;
-use syn::{Lifetime, Type, TypeReference};
+use quote::{ToTokens, quote};
+use syn::{GenericArgument, Lifetime, PathArguments, Type, TypeReference, parse_quote};
 
 /// The type without the brackets that a user or a `macro_rules!` variable put around it.
 pub fn bare(ty: &Type) -> &Type {
@@ -45,6 +45,50 @@ fn is_punct(token: &TokenTree, character: char) -> bool {
 
 pub fn borrows(ty: &Type) -> bool {
     holds(ty.to_token_stream(), &|token| is_punct(token, '&'))
+}
+
+/// The last name of a path, and the types in its angle brackets.
+fn name_and_arguments(ty: &Type) -> Option<(&Ident, Vec<&Type>)> {
+    let Type::Path(path) = bare(ty) else {
+        return None;
+    };
+    let last = path.path.segments.last()?;
+    let PathArguments::AngleBracketed(brackets) = &last.arguments else {
+        return None;
+    };
+    let types = brackets.args.iter().filter_map(|argument| match argument {
+        GenericArgument::Type(ty) => Some(ty),
+        _ => None,
+    });
+    Some((&last.ident, types.collect()))
+}
+
+/// A reference to references, such as `&[&str]`, needs a value made for the call to point to.
+/// Gives the type of that value, and the method that makes the parameter of an optional one.
+pub fn intermediate(ty: &Type) -> Option<(Type, Option<TokenStream>)> {
+    let optional = name_and_arguments(ty).filter(|(name, _)| *name == "Option");
+    let optional = optional.and_then(|(_, arguments)| arguments.first().copied());
+    let target = bare(&reference(optional.unwrap_or(ty))?.elem);
+    let (value, method) = match target {
+        _ if !borrows(target) => return None,
+        Type::Slice(slice) => {
+            let item = &slice.elem;
+            (parse_quote!(::std::vec::Vec<#item>), quote!(.as_deref()))
+        }
+        other => (other.clone(), quote!(.as_ref())),
+    };
+    Some(match optional {
+        Some(_) => (parse_quote!(::core::option::Option<#value>), Some(method)),
+        None => (value, None),
+    })
+}
+
+pub fn has_reference_to_references(ty: &Type) -> bool {
+    match reference(ty) {
+        Some(reference) => borrows(&reference.elem),
+        None => name_and_arguments(ty)
+            .is_some_and(|(_, types)| types.into_iter().any(has_reference_to_references)),
+    }
 }
 
 pub fn has_keyword(ty: &Type, keyword: &str) -> bool {

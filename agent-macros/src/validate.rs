@@ -4,7 +4,7 @@ use crate::{
     attribute::{literal, number},
     errors::Errors,
     model::{Argument, Parameter, Source, Tool},
-    types::{borrows, has_keyword, reference},
+    types::{borrows, has_keyword, has_reference_to_references, intermediate, reference},
 };
 use syn::{GenericParam, Lit, LitStr, Safety, Signature};
 
@@ -95,6 +95,12 @@ fn validate_parameter(parameter: &Parameter, errors: &mut Errors) {
     if from_model && borrows(ty) && has_keyword(ty, "static") {
         let message =
             "an argument lasts only for its call; remove `'static`, or take an owned type";
+        errors.add_in_signature(ty, message);
+    } else if from_model
+        && has_reference_to_references(intermediate(ty).as_ref().map_or(ty, |found| &found.0))
+    {
+        let message =
+            "a tool cannot borrow this deeply; own the inner values, as in `&[Vec<String>]`";
         errors.add_in_signature(ty, message);
     }
     if let (Source::State, Some(cfg)) = (&parameter.source, parameter.cfgs.first()) {

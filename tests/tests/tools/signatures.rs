@@ -109,6 +109,28 @@ async fn borrowed_parameters() {
 }
 
 #[tokio::test]
+#[allow(clippy::ptr_arg)]
+async fn references_to_references() {
+    /// Borrow twice.
+    #[tool]
+    async fn borrow(
+        #[arg(default = Some(&["id"]), min = 1)] columns: Option<&[&str]>,
+        absent: std::option::Option<&[&Path]>,
+        list: &Vec<&str>,
+        maybe: &Option<&str>,
+        both: Option<&Vec<Option<&str>>>,
+    ) -> String {
+        format!("{columns:?} {absent:?} {list:?} {maybe:?} {both:?}")
+    }
+    let tools = tool_set![borrow];
+    assert_eq!(
+        ok(&tools, r#"{"list":["a"],"maybe":"m","both":["b",null]}"#).await,
+        r#"Some(["id"]) None ["a"] Some("m") Some([Some("b"), None])"#
+    );
+    assert_eq!(schema(&tools)["required"], json!(["list"]));
+}
+
+#[tokio::test]
 async fn raw_identifiers_mut_bindings_and_names() {
     /// Rename.
     #[tool]
