@@ -200,6 +200,21 @@ async fn an_enum_is_explained_by_the_variant_that_was_meant() {
 }
 
 #[tokio::test]
+async fn variants_that_are_equally_near_are_all_named() {
+    types! {
+        #[serde(untagged)]
+        enum Contact { Mail { id: u8, email: String }, Call { id: u8, phone: String } }
+    }
+    let contact = echo!(Contact);
+    let either = r#"value: expected an object with `id`, `email`, or an object with `id`, `phone`, got {"id":1}"#;
+    assert_has(&refused(&contact, r#"{"id":1}"#).await, either);
+    assert_eq!(
+        refused(&contact, r#"{"id":1,"phone":true}"#).await,
+        "value.phone: expected a string, got true"
+    );
+}
+
+#[tokio::test]
 async fn flattened_types_are_closed_too() {
     let stray = r#"{"id":1,"kind":"circle","radius":2,"radus":3}"#;
     assert_has(

@@ -51,6 +51,10 @@ impl Problem {
         self
     }
 
+    pub(super) fn path(&self) -> &str {
+        &self.path
+    }
+
     pub(in crate::tool) fn is_nested(&self) -> bool {
         !self.path.is_empty()
     }

@@ -240,15 +240,27 @@ impl<'r> Walk<'r> {
             &likely
         };
         let mut nearest: Option<Vec<Problem>> = None;
+        let mut is_tied = false;
         for id in tried {
             match self.check(*id, text) {
                 Ok(repaired) => return Ok(repaired),
                 Err(problems) if !problems.iter().any(Problem::is_nested) => {}
-                Err(problems) if nearest.as_ref().is_some_and(|n| n.len() <= problems.len()) => {}
-                Err(problems) => nearest = Some(problems),
+                Err(problems) => match &nearest {
+                    Some(best) if best.len() < problems.len() => {}
+                    Some(best) if best.len() == problems.len() => {
+                        let paths = problems.iter().map(Problem::path);
+                        is_tied |= !paths.eq(best.iter().map(Problem::path));
+                    }
+                    _ => (nearest, is_tied) = (Some(problems), false),
+                },
             }
         }
-        nearest.map_or_else(|| Err(vec![self.rules.fits_no_branch(branches, text)]), Err)
+        let mut problems = nearest.unwrap_or_default();
+        // The faults of one variant alone would hide another that is just as near.
+        if problems.is_empty() || is_tied && text.starts_with('{') {
+            problems.insert(0, self.rules.fits_no_branch(branches, text));
+        }
+        Err(problems)
     }
 }
 
