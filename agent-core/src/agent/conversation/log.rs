@@ -38,7 +38,7 @@ impl Log {
             let start = position
                 .checked_sub(1)
                 .map_or(0, |previous| self.ends[previous] + 1);
-            str::from_utf8(&self.bytes[start..self.ends[position]]).unwrap_or_default()
+            simdutf8::basic::from_utf8(&self.bytes[start..self.ends[position]]).unwrap_or_default()
         })
     }
 }
