@@ -87,8 +87,9 @@ with workloads.scripted_server() as server:
         if row in workloads.TITLES:
             workload(row, server)
 if "dispatch" in rows:
-    timings = [{who: dispatch_ns(program) for who, program in dispatchers().items()} for _ in range(3)]
-    report("One dispatch, text in to text out", "wall ns", {who: median(t[who] for t in timings) for who in dispatchers()})
+    # A run is shorter than a shared machine's slow spells, so a median can compare a slow one with a fast one.
+    timings = [{who: dispatch_ns(program) for who, program in dispatchers().items()} for _ in range(11)]
+    report("One dispatch, text in to text out", "wall ns", {who: min(t[who] for t in timings) for who in dispatchers()})
 if "rebuild" in rows:
     report("Rebuild of a 100-tool crate", "CPU s", builds.rebuild_seconds(builder.work, 3))
 if "clean" in rows:
