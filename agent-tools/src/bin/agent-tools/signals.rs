@@ -33,7 +33,7 @@ impl Signals {
         return Ok(Self(
             signal(SignalKind::interrupt())?,
             signal(SignalKind::terminate())?,
-            (!is_under_nohup())
+            hangup_would_end_us()
                 .then(|| signal(SignalKind::hangup()))
                 .transpose()?,
         ));
@@ -50,15 +50,14 @@ impl Signals {
     }
 }
 
+/// Catching an ignored hangup would undo `nohup`, so where this cannot be told it is left alone.
 #[cfg(unix)]
-#[allow(unsafe_code, reason = "no safe call reads how a signal is handled")]
-fn is_under_nohup() -> bool {
-    // SAFETY: all zeros are a valid `sigaction`, and with no new action the call only fills it in.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(libc::SIGHUP, std::ptr::null(), &raw mut action);
-        action.sa_sigaction == libc::SIG_IGN
-    }
+fn hangup_would_end_us() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    // SIGHUP is the lowest bit.
+    ignored
+        .is_some_and(|mask| u128::from_str_radix(mask.trim(), 16).is_ok_and(|mask| mask & 1 == 0))
 }
 
 /// Runs a command until it ends or a request to stop comes.
