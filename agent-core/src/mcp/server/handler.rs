@@ -6,7 +6,7 @@ use crate::{
     mcp::{Error, content},
     tool::{Caller, Gate, Progress},
 };
-use hyper::{body::Bytes, http::request::Parts};
+use hyper::http::request::Parts;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
@@ -25,35 +25,25 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-/// A message as it arrived. rmcp parses arguments into `Value`, which rounds long numbers.
+/// A call's arguments as they arrived. rmcp parses them into `Value`, which rounds long numbers.
 #[derive(Clone)]
-pub(super) struct RawMessage(pub Bytes);
+pub(super) struct RawArguments(pub Arc<str>);
 
-impl RawMessage {
-    fn arguments(&self) -> Option<&str> {
-        #[derive(Deserialize)]
-        struct Call<'a> {
-            method: String,
-            #[serde(borrow)]
-            params: Params<'a>,
-        }
-        #[derive(Deserialize)]
-        struct Params<'a> {
-            #[serde(borrow)]
-            arguments: &'a RawValue,
-        }
-        let call: Call = serde_json::from_slice(&self.0).ok()?;
-        (call.method == "tools/call").then(|| call.params.arguments.get())
+/// The text of the arguments, if the message is a call that has some.
+pub(super) fn arguments_in(message: &[u8]) -> Option<&str> {
+    #[derive(Deserialize)]
+    struct Call<'a> {
+        method: String,
+        #[serde(borrow)]
+        params: Params<'a>,
     }
-
-    /// A call with `{}` for its arguments. On a large call, building a `Value` that is never read
-    /// would take longer than most tools.
-    pub fn without_arguments(&self) -> Option<Bytes> {
-        let arguments = self.arguments().filter(|text| text.starts_with('{'))?;
-        let start = self.0.element_offset(&arguments.as_bytes()[0])?;
-        let (before, after) = (&self.0[..start], &self.0[start + arguments.len()..]);
-        Some([before, b"{}", after].concat().into())
+    #[derive(Deserialize)]
+    struct Params<'a> {
+        #[serde(borrow)]
+        arguments: &'a RawValue,
     }
+    let call: Call = serde_json::from_slice(message).ok()?;
+    (call.method == "tools/call").then(|| call.params.arguments.get())
 }
 
 #[derive(Clone)]
@@ -175,10 +165,10 @@ impl ServerHandler for Handler {
         let raw = request
             .extensions
             .get()
-            .or(incoming.extension::<RawMessage>());
-        let arguments = match (call.arguments, raw.and_then(RawMessage::arguments)) {
+            .or(incoming.extension::<RawArguments>());
+        let arguments = match (call.arguments, raw) {
             (None, _) => Cow::Borrowed("{}"),
-            (Some(_), Some(exact)) => Cow::Borrowed(exact),
+            (Some(_), Some(exact)) => Cow::Borrowed(&*exact.0),
             (Some(parsed), None) => Cow::Owned(Value::Object(parsed).to_string()),
         };
         let result = request

@@ -1,6 +1,6 @@
 //! Streamable HTTP: a service to mount, and a loopback server around it.
 
-use super::handler::{Handler, RawMessage};
+use super::handler::{Handler, RawArguments, arguments_in};
 use crate::mcp::{Error, MAX_MESSAGE_BYTES};
 use http_body_util::{BodyExt, Full, LengthLimitError, Limited, combinators::BoxBody};
 use hyper::{
@@ -95,7 +95,9 @@ impl HttpService {
             }
             Err(error) => return plain(StatusCode::BAD_REQUEST, error.to_string()),
         };
-        head.extensions.insert(RawMessage(bytes.clone()));
+        if let Some(arguments) = arguments_in(&bytes) {
+            head.extensions.insert(RawArguments(arguments.into()));
+        }
         self.0
             .handle(Request::from_parts(head, Full::new(bytes)))
             .await

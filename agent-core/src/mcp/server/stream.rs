@@ -1,6 +1,6 @@
 //! Serves one host over a pair of streams, a message to a line.
 
-use super::handler::{Handler, RawMessage};
+use super::handler::{Handler, RawArguments, arguments_in};
 use crate::mcp::{Error, MAX_MESSAGE_BYTES};
 use hyper::body::Bytes;
 use rmcp::{
@@ -25,16 +25,16 @@ pub(super) async fn serve(
     input: impl AsyncRead + Send + Unpin + 'static,
     output: impl AsyncWrite + Send + Unpin + 'static,
 ) -> Result<(), Error> {
-    let line = Arc::default();
+    let arguments = Arc::default();
     let input = LineTap {
         input: BufReader::with_capacity(64 << 10, input),
-        line: Arc::clone(&line),
+        arguments: Arc::clone(&arguments),
         gathered: Vec::new(),
         unread: Bytes::new(),
     };
     let transport = Ordered {
         inner: AsyncRwTransport::new_server(input, output),
-        line,
+        arguments,
         turns: Arc::new(Semaphore::new(1)),
     };
     let failed =
@@ -65,10 +65,10 @@ impl Turn {
     }
 }
 
-/// Gives each call its [`Turn`] and its [`RawMessage`].
+/// Gives each call its [`Turn`] and its [`RawArguments`].
 struct Ordered<T> {
     inner: T,
-    line: Arc<Mutex<Bytes>>,
+    arguments: Arc<Mutex<Option<RawArguments>>>,
     turns: Arc<Semaphore>,
 }
 
@@ -85,13 +85,15 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Ordered<T> {
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         let permit = Arc::clone(&self.turns).acquire_owned().await.ok()?;
         let mut message = self.inner.receive().await?;
-        let line = mem::take(&mut *lock(&self.line));
+        let arguments = lock(&self.arguments).take();
         if let JsonRpcMessage::Request(request) = &mut message
             && let ClientRequest::CallToolRequest(call) = &mut request.request
         {
             call.extensions
                 .insert(Turn(Arc::new(Mutex::new(Some(permit)))));
-            call.extensions.insert(RawMessage(line));
+            if let Some(arguments) = arguments {
+                call.extensions.insert(arguments);
+            }
         }
         Some(message)
     }
@@ -101,11 +103,11 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Ordered<T> {
     }
 }
 
-/// Keeps each line, and passes it on without its arguments. A read never passes the end of a line,
-/// so when the reader has parsed a message, the kept line is that message.
+/// Keeps each line's arguments, and passes it on without them. A read never passes the end of a
+/// line, so when the reader has parsed a message, the kept arguments are that message's.
 struct LineTap<R> {
     input: BufReader<R>,
-    line: Arc<Mutex<Bytes>>,
+    arguments: Arc<Mutex<Option<RawArguments>>>,
     gathered: Vec<u8>,
     unread: Bytes,
 }
@@ -120,12 +122,21 @@ impl<R: AsyncRead + Unpin> LineTap<R> {
                 length => Pin::new(&mut self.input).consume(length),
             }
         }
-        let line = RawMessage(mem::take(&mut self.gathered).into());
-        *lock(&self.line) = line.0.clone();
-        let is_whole = line.0.len() <= MAX_MESSAGE_BYTES;
-        let shortened = is_whole.then(|| line.without_arguments()).flatten();
-        Poll::Ready(Ok(shortened.unwrap_or(line.0)))
+        let line = mem::take(&mut self.gathered);
+        let is_whole = line.len() <= MAX_MESSAGE_BYTES;
+        let arguments = is_whole.then(|| arguments_in(&line)).flatten();
+        *lock(&self.arguments) = arguments.map(|text| RawArguments(text.into()));
+        let shortened = arguments.and_then(|arguments| without(&line, arguments));
+        Poll::Ready(Ok(shortened.unwrap_or(line).into()))
     }
+}
+
+/// The line with `{}` for its arguments. On a large call, building a `Value` that is never read
+/// would take longer than most tools.
+fn without(line: &[u8], arguments: &str) -> Option<Vec<u8>> {
+    let brace = arguments.as_bytes().first().filter(|byte| **byte == b'{')?;
+    let start = line.element_offset(brace)?;
+    Some([&line[..start], b"{}", &line[start + arguments.len()..]].concat())
 }
 
 impl<R: AsyncRead + Unpin> AsyncRead for LineTap<R> {
