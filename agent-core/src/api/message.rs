@@ -110,6 +110,11 @@ stop_reasons! {
 }
 
 impl StopReason {
+    /// Whether the model has more to say once its reply is sent back.
+    pub(crate) fn goes_on(&self) -> bool {
+        matches!(self, Self::PauseTurn | Self::Compaction)
+    }
+
     /// Whether the reply is whole, and so belongs in the history.
     pub(crate) fn is_complete(&self) -> bool {
         use StopReason::{Compaction, EndTurn, PauseTurn, StopSequence, ToolUse};

@@ -145,7 +145,7 @@ impl Conversation {
             self.log.push(&message.0, true);
         }
         let stop_reason = reply.stop_reason();
-        let goes_on = matches!(stop_reason, StopReason::PauseTurn | StopReason::Compaction);
+        let goes_on = stop_reason.goes_on();
         self.awaits_reply = calls.is_empty() && goes_on;
         self.is_concluded = !calls.is_empty() && !goes_on && stop_reason != StopReason::ToolUse;
         track_server_calls(&mut self.open_server_calls, &reply.content);

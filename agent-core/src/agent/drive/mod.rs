@@ -12,10 +12,7 @@ use super::{
     request::definitions,
     trace,
 };
-use crate::{
-    Usage,
-    api::{Message, StopReason},
-};
+use crate::{Usage, api::Message};
 use std::{future::poll_fn, pin::pin, sync::Arc, task::Poll};
 use tracing::{Instrument, Span};
 
@@ -160,11 +157,12 @@ impl<'a> Drive<'a> {
                 )));
             }
         }
+        let is_callers = |tool: &crate::Tool| runner.callers_tool(tool.name()).is_some();
         match &run.choice {
             ToolChoice::Tool(name) => {
                 _ = runner.tools.named(name).map_err(|error| wrong(&error))?
             }
-            ToolChoice::Any if runner.tools.len() == usize::from(runner.unhooked.is_some()) => {
+            ToolChoice::Any if !runner.tools.iter().any(is_callers) => {
                 return Err(wrong(&"`ToolChoice::Any` needs a tool"));
             }
             _ => {}
@@ -273,10 +271,7 @@ impl<'a> Drive<'a> {
             ToolChoice::None => (all, "Not run: answer without tools.".into(), false),
             _ => {
                 let before = choice.calls_before_match(message, &self.batch.runner);
-                let goes_on = matches!(
-                    message.stop_reason(),
-                    StopReason::PauseTurn | StopReason::Compaction
-                );
+                let goes_on = message.stop_reason().goes_on();
                 let reason = format!("Not run. {}", choice.instruction());
                 // The instruction for `Any` names no tool, so it would not correct a wrong name.
                 if *choice == ToolChoice::Any {
